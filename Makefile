@@ -1,0 +1,28 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: lab test lint
+
+lab: $(VENV)/.learner  ## Open the course in JupyterLab
+	$(BIN)/clipbpe lab
+
+test: $(VENV)/.developer  ## Run every test
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+lint: $(VENV)/.developer  ## Check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.learner: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+$(VENV)/.developer: pyproject.toml tests/oracles.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-deps -r tests/oracles.txt
+	touch $@

@@ -1,0 +1,36 @@
+"""The `clipbpe` command. Each module in `commands/` adds its own subcommands."""
+
+import io
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+from ..errors import Error
+from . import commands
+from .common import app
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    import_module(f"{commands.__name__}.{_module.name}")
+
+
+def main() -> None:
+    """Run the command. A user's mistake is a line or two on standard error, not a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe is not UTF-8 by default
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="clipbpe")
+        finally:
+            sys.stdout.flush()
+    except Error as error:
+        from ..readable import visible
+
+        print(f"clipbpe: {visible(str(error))}", file=sys.stderr)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # the reader has gone; give the flush at exit somewhere to write
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""The subcommands. They import the library inside their functions, so that each starts quickly."""

@@ -1,0 +1,76 @@
+"""`clipbpe explain`: a text's way through the stages."""
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...errors import InputError
+from .. import common
+from ..common import app
+
+if TYPE_CHECKING:
+    from ...records import Step
+    from ...tokenizers.trace import StageTrace, Steps
+
+
+@app.command()
+def explain(
+    text: common.TextArgument = None,
+    stage: Annotated[
+        str | None,
+        typer.Option(help="Only this: clean, split, bytes, pairs, merge, ids, frame or decode."),
+    ] = None,
+    word: Annotated[int | None, typer.Option(help="Only this word, counting from 0.")] = None,
+    step: Annotated[bool, typer.Option("--step", help="Advance by key press.")] = False,
+    as_json: common.JsonOption = False,
+    tokenizer: common.TokenizerOption = None,
+    merges: common.MergesOption = None,
+    ban: common.BanOption = None,
+) -> None:
+    """Take a text through every stage of the tokenizer."""
+    from ...tokenizers.trace import trace
+    from ...tokenizers.trace_json import entries
+
+    if step and as_json:
+        raise InputError("--step is for people and --json is for programs. Choose one.")
+    whole = trace(common.read_input(text), common.pick_tokenizer(tokenizer, merges, ban))
+    part: Steps = whole
+    if word is not None:
+        if not 0 <= word < len(whole.words):
+            raise InputError(f"No word {word}: the text has {len(whole.words)}, counted from 0.")
+        part = whole.words[word]
+    chosen: Steps | StageTrace = part if stage is None else part.stage(stage)
+    if as_json:
+        print(whole.to_json() if chosen is whole else json.dumps([*entries(chosen.steps)]))
+    elif step and chosen.steps:
+        _step_through(chosen.steps, whole.tokenizer, whole.what_if)
+    else:
+        common.show(chosen)
+
+
+def _step_through(steps: Sequence["Step"], name: str, what_if: str) -> None:
+    from ...views.blocks import dim, say, section
+    from ...views.stepping import pages
+    from ...views.tokens import what_if_warning
+
+    pause = sys.stdout.isatty()  # nobody is there to press a key for a pipe
+    keys = say(dim("Any key: next step. a: all the rest. q: quit."))
+    common.show(section(what_if_warning(name, what_if), keys if pause else None))
+    for number, page in enumerate(pages(steps)):
+        if number and pause:
+            key = _key()
+            if key == "q":
+                return
+            pause = key != "a"
+        print()
+        common.show(page)
+
+
+def _key() -> str:
+    try:
+        return typer.getchar().lower()
+    except (EOFError, OSError):
+        return "q"

@@ -1,0 +1,118 @@
+"""What the subcommands share: the app, common options, and how text comes in and goes out."""
+
+import codecs
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .. import __version__
+from ..errors import InputError, LimitError
+from ..limits import MAX_ENCODE_CHARACTERS
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from ..records import Showable
+    from ..views.blocks import Block
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+TextArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="TEXT", help="The text. Leave it out, or give -, for standard input."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
+TokenizerOption = Annotated[
+    str | None,
+    typer.Option("--tokenizer", "-t", help="A file, folder or Hugging Face name. Default: CLIP."),
+]
+MergesOption = Annotated[
+    int | None, typer.Option("--merges", help="What if only the first N rules were used?")
+]
+BanOption = Annotated[
+    list[str] | None, typer.Option("--ban", help="What if a rule, such as 're c', were banned?")
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _clipbpe(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """See how CLIP's tokenizer reads a text, and why."""
+
+
+def read_input(argument: str | None) -> str:
+    """The argument, or standard input without its last line break."""
+    if argument not in (None, "-"):
+        return str(argument)
+    if sys.stdin is None or (argument is None and sys.stdin.isatty()):
+        raise InputError("No input. Give it as an argument, or pipe it in.")
+    most = 4 * MAX_ENCODE_CHARACTERS + 8  # four bytes a character, a BOM and a line break
+    data = sys.stdin.buffer.read(most + 1)
+    if len(data) > most:
+        raise LimitError(
+            f"Standard input has over {MAX_ENCODE_CHARACTERS:,} characters. Use `clipbpe audit`."
+        )
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"Standard input is not valid {error.encoding.upper()} at byte {error.start}. "
+            "Save it as UTF-8."
+        ) from None
+    return text.removesuffix("\n").removesuffix("\r")
+
+
+def pick_tokenizer(
+    name: str | None, merges: int | None = None, ban: list[str] | None = None
+) -> Any:
+    """The tokenizer that `--tokenizer`, `--merges` and `--ban` describe."""
+    from ..tokenizers.byte_pair import BytePairTokenizer
+    from ..tokenizers.clip import ClipTokenizer, default_tokenizer
+
+    tokenizer: Any = default_tokenizer() if name is None else ClipTokenizer(name)
+    if merges is None and not ban:
+        return tokenizer
+    if not isinstance(tokenizer, BytePairTokenizer):
+        raise InputError(
+            f"{tokenizer.name} has no merge rules, so --merges and --ban do not apply."
+        )
+    rules: list[Any] = [tuple(rule.split()) for rule in ban or []]
+    return (tokenizer if merges is None else tokenizer.with_merges(merges)).without(*rules)
+
+
+def console() -> "Console":
+    """A console that honours NO_COLOR, and writes plain text into a pipe."""
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def show(result: "Showable | Block", as_json: bool = False) -> None:
+    """Print a result's view, or its fields as JSON."""
+    if as_json:
+        from ..serial import to_data
+
+        print(json.dumps(to_data(result)))
+    else:
+        from ..views import to_rich
+
+        console().print(to_rich(result))

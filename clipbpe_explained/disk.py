@@ -1,0 +1,106 @@
+"""Reading a tokenizer's file whole, and writing any file without losing one."""
+
+import codecs
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from .errors import DamagedFileError, FileError, InputError, LimitError, MissingFileError
+from .limits import MAX_FILE_BYTES
+
+PathLike = str | os.PathLike[str]
+
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def as_path(path: object) -> Path:
+    """`path` as a `Path`, or an error if it is no path at all."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"Expected a file's path, not {path!r}.")
+    return Path(path)
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[None]:
+    """Turn whatever goes wrong while `path` is read into one of our errors."""
+    try:
+        yield
+    except FileError:
+        raise
+    except FileNotFoundError:
+        raise MissingFileError(f"{path}: no such file. Check the path.") from None
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise DamagedFileError(f"{path}: damaged gzip file ({error}). Get a new copy.") from None
+    except OSError as error:
+        raise FileError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The file's contents, unpacked if it is gzipped."""
+    with reading(path), as_path(path).open("rb") as file:
+        source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MAGIC else file
+        chunks: list[bytes] = []
+        size = 0
+        while chunk := source.read(2**20):
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > MAX_FILE_BYTES:
+                chunks.clear()
+                raise LimitError(
+                    f"{path}: holds more than {MAX_FILE_BYTES // 2**20} MB, the limit for a "
+                    "tokenizer file. Check that it is the right file."
+                )
+    return b"".join(chunks)
+
+
+def read_text(path: PathLike) -> str:
+    """The file's text, from UTF-8 or marked UTF-16, with no BOM and with LF line ends."""
+    data = read_bytes(path)
+    if data.startswith(b"version https://git-lfs"):
+        raise DamagedFileError(
+            f"{path}, line 1: this is a Git LFS pointer, not the file. Run `git lfs pull`."
+        )
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise DamagedFileError(
+            f"{path}, line {line}: byte {error.object[error.start]:#04x} is not valid "
+            f"{error.encoding.upper()}. Save the file as UTF-8."
+        ) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_new(path: PathLike, *, overwrite: bool) -> Path:
+    """Refuse a path that already exists, unless `overwrite` is set."""
+    target = as_path(path)
+    if os.path.lexists(target) and not overwrite:
+        raise FileError(
+            f"{path} already exists. Choose another name, or replace it with overwrite=True "
+            "(--force on the command line)."
+        )
+    return target
+
+
+@contextmanager
+def new_file(path: PathLike, *, overwrite: bool = False) -> Iterator[TextIO]:
+    """A UTF-8 text file that appears at `path` whole, or not at all."""
+    target = check_new(path, overwrite=overwrite).resolve()
+    draft = target.parent / f".{os.urandom(6).hex()}.part"
+    try:
+        with draft.open("x", encoding="utf-8", newline="") as file:
+            yield file
+        check_new(path, overwrite=overwrite)
+        draft.replace(target)
+    except FileError:
+        raise
+    except OSError as error:
+        raise FileError(f"{path}: cannot be written ({error.strerror}).") from None
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()

@@ -1,0 +1,51 @@
+"""Every error a user can cause.
+
+Each also derives from what the original tokenizer raises in the same case, so that `except`
+clauses written for the original keep working.
+"""
+
+import gzip
+import zlib
+
+
+class Error(Exception):
+    """The base of this package's errors. The message names the cause and the fix."""
+
+    def __str__(self) -> str:
+        return Exception.__str__(self)  # KeyError would put the message in quotation marks
+
+
+class InputError(Error, ValueError):
+    """An argument has a value that cannot be used."""
+
+
+class NotTextError(Error, TypeError, AttributeError, UnicodeError):
+    """Something other than a `str` was given as text."""
+
+
+class UnknownIdError(Error, KeyError, TypeError):
+    """An id or a piece is not in the vocabulary."""
+
+
+class TooLongError(Error, RuntimeError):
+    """A text has more tokens than the model has slots."""
+
+
+class LimitError(InputError):
+    """An input is past one of the limits in `limits.py`."""
+
+
+class MissingPackageError(Error, ImportError):
+    """An optional package is needed and is not installed."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written."""
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    """There is no such file."""
+
+
+class DamagedFileError(FileError, gzip.BadGzipFile, zlib.error, EOFError, UnicodeError):
+    """A file's contents are not what its format requires."""

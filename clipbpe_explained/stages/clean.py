@@ -1,0 +1,101 @@
+"""Stage 1, cleaning: repair the text, decode HTML entities, tidy whitespace, lower the case."""
+
+import html
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+import ftfy
+import regex
+
+from ..errors import Error, InputError
+from ..limits import check_text
+from ..records import Span, Step, record
+from .repair import repairs
+from .spans import Edit, Tracked, align
+
+ENTITY = r"&#[0-9]+;?|&#[xX][0-9a-fA-F]+;?|&[0-9A-Za-z]+;?"
+
+
+@record
+class CleanStep(Step):
+    """One fix that changed the text. For ftfy's fixes, `before` and `after` are one line of it."""
+
+    stage: ClassVar[str] = "clean"
+    name: str
+    before: str
+    after: str
+    edits: tuple[Edit, ...]
+    detail: str = ""
+    """For mojibake, the encoding that the text was wrongly read in."""
+
+
+@record
+class Cleaned(Step):
+    """The result of cleaning, with the typed span behind each character of `text`."""
+
+    stage: ClassVar[str] = "clean"
+    typed: str
+    text: str
+    spans: tuple[Span, ...]
+
+
+def clean(text: str) -> Iterator[CleanStep | Cleaned]:
+    """Yield each change made to `text`, and last the result.
+
+    >>> *changes, result = clean("Fish  &amp; Chips")
+    >>> [change.name for change in changes], result.text
+    (['unescape_html', 'collapse_whitespace', 'lower'], 'fish & chips')
+    """
+    lines, start, entities = [], 0, True
+    with readable_entities():
+        for typed_line in regex.findall(r"[^\n]*\n|[^\n]+", check_text(text)):
+            line = Tracked.typed(typed_line, start)
+            entities = entities and "<" not in typed_line  # ftfy takes a "<" to mean real HTML
+            for name, detail, chunks in repairs(line, entities=entities):
+                before, edits = line.text, line.rewrite(chunks)
+                yield CleanStep(name, before, line.text, edits, detail)
+            lines.append(line)
+            start += len(typed_line)
+
+        whole = Tracked.joined(lines)
+        yield from change(whole, "decode_entities", html.unescape, ENTITY)
+        yield from change(whole, "decode_entities", html.unescape, ENTITY)  # twice: "&amp;lt;"
+    yield from change(whole, "strip", str.strip, r"\S(?:.*\S)?")
+    yield from change(whole, "collapse_whitespace", collapse_whitespace, r"\s+")
+    yield from change(whole, "lower", str.lower)
+    yield Cleaned(text, whole.text, tuple(whole.spans))
+
+
+def change(
+    text: Tracked, name: str, fix: Callable[[str], str], unit: str = "."
+) -> Iterator[CleanStep]:
+    """Apply `fix`, which works on one `unit` at a time, and report it if it changed anything."""
+    before, after = text.text, fix(text.text)
+    if after != before:
+        yield CleanStep(name, before, after, text.rewrite(align(before, after, fix, unit)))
+
+
+def repair_and_unescape(text: str) -> str:
+    """The first half of cleaning, without the records."""
+    with readable_entities():
+        return html.unescape(html.unescape(ftfy.fix_text(text))).strip()
+
+
+def collapse_whitespace(text: str) -> str:
+    """Turn each run of whitespace into one space."""
+    return regex.sub(r"\s+", " ", text)
+
+
+@contextmanager
+def readable_entities() -> Iterator[None]:
+    """Explain the one text that crashes CLIP's cleaning: Python refuses so long a number."""
+    try:
+        yield
+    except Error:
+        raise
+    except ValueError as error:
+        raise InputError(
+            "The text has an HTML entity (&#...) with thousands of digits, which CLIP's "
+            "tokenizer cannot decode. Remove it."
+        ) from error

@@ -1,0 +1,80 @@
+"""Stage 5, merging: join the pair with the lowest rank, again and again. This is BPE."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import ClassVar
+
+from ..records import Pair, WordStep, record
+from .pairs import AdjacentPair, Ranks, find_candidates
+
+
+@record
+class MergeStep(WordStep):
+    """One rule beat the other `candidates`, and was applied at each of `places` in `before`."""
+
+    stage: ClassVar[str] = "merge"
+    pair: Pair
+    rank: int
+    places: tuple[int, ...]
+    before: Sequence[str]
+    after: Sequence[str]
+    candidates: Sequence[AdjacentPair]
+
+
+class Stop(StrEnum):
+    """Why a word's merging ended."""
+
+    ONE_SYMBOL = "one_symbol"
+    NO_RULE = "no_rule"
+    WHOLE = "whole"
+    """The word was looked up whole and never merged, as a special token is."""
+
+
+@record
+class MergeStop(WordStep):
+    """The end of a word's merging. Each of `symbols` becomes a token."""
+
+    stage: ClassVar[str] = "merge"
+    symbols: tuple[str, ...]
+    reason: Stop
+
+
+def merge(
+    symbols: Sequence[str], ranks: Ranks, *, word: int = 0
+) -> Iterator[MergeStep | MergeStop]:
+    """Yield each merge, and last why there are no more.
+
+    >>> *merges, stop = merge("cat", {("c", "a"): 1, ("a", "t"): 0})
+    >>> [step.pair for step in merges], stop.symbols
+    ([('a', 't')], ('c', 'at'))
+    """
+    before = tuple(symbols)
+    while candidates := find_candidates(before, ranks, word=word):
+        winner = min((candidate.pair for candidate in candidates), key=lambda pair: ranks[pair])
+        after, places = join(before, winner)
+        yield MergeStep(word, winner, ranks[winner], places, before, after, candidates)
+        before = after
+    yield stopped(before, word=word)
+
+
+def join(symbols: Sequence[str], pair: Pair) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """Join every occurrence of `pair`, left to right. Return the new symbols and the places.
+
+    >>> join("aaab", ("a", "a"))
+    (('aa', 'a', 'b'), (0,))
+    """
+    joined, places, at = [], [], 0
+    while at < len(symbols):
+        if tuple(symbols[at : at + 2]) == pair:
+            joined.append(pair[0] + pair[1])
+            places.append(at)
+            at += 2
+        else:
+            joined.append(symbols[at])
+            at += 1
+    return tuple(joined), tuple(places)
+
+
+def stopped(symbols: tuple[str, ...], *, word: int = 0) -> MergeStop:
+    """The record for a word with nothing left to merge."""
+    return MergeStop(word, symbols, Stop.ONE_SYMBOL if len(symbols) == 1 else Stop.NO_RULE)

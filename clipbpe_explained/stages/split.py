@@ -1,0 +1,76 @@
+"""Stage 2, splitting: cut the cleaned text into words. No merge ever crosses one of these cuts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
+
+import regex
+
+from ..limits import check_text
+from ..records import Span, Step, WordStep, record
+from .spans import as_typed, cover
+
+# At each position, the first of these branches that matches takes the next word.
+BRANCHES = {
+    "special": r"<\|(?:start|end)oftext\|>",
+    "contraction": r"'(?:s|t|re|ve|m|ll|d)",
+    "letters": r"\p{L}+",
+    "number": r"\p{N}",
+    "other": r"[^\s\p{L}\p{N}]+",
+}
+
+
+def named_pattern(branches: Mapping[str, str], flags: int = 0) -> regex.Pattern[str]:
+    """One pattern that tries each branch in turn, and remembers which one matched."""
+    return regex.compile("|".join(f"(?P<{name}>{rule})" for name, rule in branches.items()), flags)
+
+
+PATTERN = named_pattern(BRANCHES, regex.IGNORECASE)
+
+
+@record
+class Word(WordStep):
+    """A stretch of cleaned text that one branch of the pattern took."""
+
+    stage: ClassVar[str] = "split"
+    text: str
+    branch: str
+    start: int
+    """Where the word starts in the cleaned text."""
+    spans: tuple[Span, ...]
+    """The typed span behind each character."""
+
+    @property
+    def span(self) -> Span:
+        """Where the word is in the text as typed."""
+        return cover(self.spans)
+
+
+@record
+class Dropped(Step):
+    """A character that is not whitespace and that no branch took. It never becomes a token."""
+
+    stage: ClassVar[str] = "split"
+    text: str
+    span: Span
+
+
+def split(
+    text: str, spans: Sequence[Span] = (), pattern: regex.Pattern[str] = PATTERN
+) -> Iterator[Word | Dropped]:
+    """Yield the words of cleaned `text`, whose characters were typed at `spans`.
+
+    >>> [(word.text, word.branch) for word in split("it's 42!")]  # doctest: +NORMALIZE_WHITESPACE
+    [('it', 'letters'), ("'s", 'contraction'), ('4', 'number'), ('2', 'number'), ('!', 'other')]
+    """
+    spans = spans or as_typed(len(check_text(text)))
+
+    def skipped(start: int, end: int) -> list[Dropped]:
+        return [Dropped(text[at], spans[at]) for at in range(start, end) if not text[at].isspace()]
+
+    done = 0
+    for index, match in enumerate(pattern.finditer(text)):
+        start, end = match.span()
+        yield from skipped(done, start)
+        yield Word(index, match.group(), match.lastgroup or "", start, tuple(spans[start:end]))
+        done = end
+    yield from skipped(done, len(text))

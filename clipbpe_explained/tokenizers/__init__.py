@@ -1,0 +1,1 @@
+"""Stages assembled into tokenizers, and the traces that they leave."""

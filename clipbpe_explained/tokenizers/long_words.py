@@ -1,0 +1,100 @@
+"""Merge records for very long words, in time and memory that grow in step with the word.
+
+A word of 10,000 letters takes thousands of merges, and a copy of all its symbols in each record
+would fill gigabytes. These records share one history and work out their symbols when asked.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from ..records import Pair
+from ..stages.merge import MergeStep, MergeStop, merge, stopped
+from ..stages.pairs import AdjacentPair, Ranks, find_candidates
+from .fast import merge_in_place
+
+T = TypeVar("T")
+
+LONG_WORD = 64
+"""Words with more symbols than this take the route below."""
+
+
+def merge_any_length(
+    symbols: Sequence[str], ranks: Ranks, *, word: int = 0
+) -> Iterator[MergeStep | MergeStop]:
+    """The records of the `merge` stage, for a word of any length."""
+    if len(symbols) <= LONG_WORD:
+        return merge(symbols, ranks, word=word)
+    return History(symbols, ranks, word).steps()
+
+
+class History:
+    """One word's merging, from which the symbols at any moment can be rebuilt."""
+
+    def __init__(self, symbols: Sequence[str], ranks: Ranks, word: int) -> None:
+        self.symbols, self.word = tuple(symbols), word
+        self.ranks = _RanksMet(ranks)
+        self.merges = list(merge_in_place(list(symbols), self.ranks))
+        self.ranks.table = {}
+        self._latest: tuple[int, tuple[str, ...]] = (0, self.symbols)
+
+    def steps(self) -> Iterator[MergeStep | MergeStop]:
+        filled = list(range(len(self.symbols)))
+        for done, (pair, emptied) in enumerate(self.merges):
+            places = tuple(bisect_left(filled, slot) - 1 for slot in emptied)
+            for place in reversed(places):
+                del filled[place + 1]
+            before = Replayed(self, partial(self.symbols_after, done))
+            after = Replayed(self, partial(self.symbols_after, done + 1))
+            candidates = Replayed(self, partial(self.candidates_after, done))
+            yield MergeStep(self.word, pair, self.ranks[pair], places, before, after, candidates)
+        yield stopped(self.symbols_after(len(self.merges)), word=self.word)
+
+    def symbols_after(self, merges: int) -> tuple[str, ...]:
+        if self._latest[0] != merges:
+            gone = {slot for _, emptied in self.merges[:merges] for slot in emptied}
+            cuts = [slot for slot in range(len(self.symbols) + 1) if slot not in gone]
+            self._latest = merges, tuple("".join(self.symbols[a:b]) for a, b in pairwise(cuts))
+        return self._latest[1]
+
+    def candidates_after(self, merges: int) -> tuple[AdjacentPair, ...]:
+        return find_candidates(self.symbols_after(merges), self.ranks, word=self.word)
+
+
+class _RanksMet(dict[Pair, int]):
+    """The few rules of a big table that one word asks about."""
+
+    def __init__(self, table: Ranks) -> None:
+        self.table = table
+
+    def __contains__(self, pair: Any) -> bool:
+        if pair in self.table:
+            self[pair] = self.table[pair]
+        return super().__contains__(pair)
+
+
+class Replayed(Sequence[T]):
+    """Behaves as the tuple that `build` returns, without keeping it."""
+
+    def __init__(self, history: History, build: Callable[[], tuple[T, ...]]) -> None:
+        self.history, self._build = history, build
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._build()[index]
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._build())
+
+    def __len__(self) -> int:
+        return len(self._build())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, tuple | Replayed) and self._build() == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(self._build())
+
+    def __repr__(self) -> str:
+        return repr(self._build())

@@ -1,0 +1,103 @@
+"""CLIP's merge table: a header line, then one rule a line, in the order of rank."""
+
+import gzip
+import hashlib
+import io
+import reprlib
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from itertools import islice
+from typing import Self
+
+from ..data import CLIP_TABLE, CLIP_TABLE_SHA256
+from ..disk import PathLike, read_text, reading
+from ..errors import DamagedFileError
+from ..records import Pair
+from ..stages.bytes import BYTE_OF, WORD_END
+
+CLIP_MERGES = 48_894
+"""How many rules CLIP uses. The file goes on for 213,250 more."""
+
+
+class MergeTable:
+    """A list of rules, of which a tokenizer uses the first so many."""
+
+    def __init__(self, rules: Iterable[Pair]) -> None:
+        self._rules = list(rules)
+
+    @classmethod
+    def read(cls, path: PathLike) -> Self:
+        """The table in a file, gzipped or not."""
+        return cls(parse_rules(read_text(path), str(path)))
+
+    def first(self, count: int) -> Sequence[Pair]:
+        """The first `count` rules, or all of them if there are fewer."""
+        return self._rules[:count]
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+    @cached_property
+    def ranks(self) -> dict[Pair, int]:
+        """The rank of every rule in the table, used or not."""
+        return {pair: rank for rank, pair in enumerate(self.first(len(self)))}
+
+
+class ShippedTable(MergeTable):
+    """CLIP's own table. Its checksum vouches for it, so it is unpacked only as far as needed."""
+
+    def first(self, count: int) -> Sequence[Pair]:
+        if len(self._rules) < min(count, len(self)):
+            wanted = CLIP_MERGES if count <= CLIP_MERGES else len(self)
+            with gzip.open(io.BytesIO(_shipped_bytes()), "rt", encoding="utf-8") as file:
+                parts = iter("".join(islice(file, 1, wanted + 1)).split())
+            self._rules = list(zip(parts, parts, strict=True))
+        return super().first(count)
+
+    def __len__(self) -> int:
+        return 262_144
+
+    def __reduce__(self) -> tuple[object, tuple[()]]:
+        return shipped_table, ()
+
+
+@cache
+def shipped_table() -> MergeTable:
+    """The one copy of CLIP's table that all tokenizers share."""
+    return ShippedTable([])
+
+
+def _shipped_bytes() -> bytes:
+    with reading(f"{CLIP_TABLE} (part of clipbpe_explained; reinstalling restores it)"):
+        data = CLIP_TABLE.read_bytes()
+    if hashlib.sha256(data).hexdigest() != CLIP_TABLE_SHA256:
+        raise DamagedFileError(
+            f"{CLIP_TABLE}: the merge table fails its checksum. Reinstall clipbpe_explained."
+        )
+    return data
+
+
+def parse_rules(text: str, source: str) -> list[Pair]:
+    """The rules in a table's text. Only line 1 is skipped: rules may start with `#`.
+
+    >>> parse_rules("#version: 0.2\\ni n\\n# #\\n", "example")
+    [('i', 'n'), ('#', '#')]
+    """
+    header, *lines = text.rstrip().split("\n")
+    if [symbol.removesuffix(WORD_END) in BYTE_OF for symbol in header.split()] == [True, True]:
+        raise DamagedFileError(
+            f"{source}, line 1: this is a rule, but a merge table's first line is a header. "
+            "Add the line `#version: 0.2` above it."
+        )
+    if not lines and "#version" not in header:
+        raise DamagedFileError(f"{source}, line 1: no merge rules. Check that it is a merge table.")
+    rules = []
+    for number, line in enumerate(lines, start=2):
+        parts = line.split()
+        if len(parts) != 2 or not BYTE_OF.keys() >= set(parts[0] + parts[1]):
+            raise DamagedFileError(
+                f"{source}, line {number}: {reprlib.repr(line)} is not a merge rule (two symbols "
+                "in the byte alphabet, with a space between). Check that it is a merge table."
+            )
+        rules.append((parts[0], parts[1]))
+    return rules

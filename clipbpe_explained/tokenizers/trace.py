@@ -1,0 +1,152 @@
+"""A trace: every record that one text left on its way through a tokenizer."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import ClassVar, Self, TypeVar
+
+from ..errors import InputError
+from ..limits import MAX_TRACE_CHARACTERS, check_text
+from ..records import Showable, Step, WordStep, record
+from ..stages.bytes import CharacterBytes
+from ..stages.clean import Cleaned
+from ..stages.ids import Token
+from ..stages.merge import MergeStep
+from ..stages.split import Word
+from ..stages.tree import MergeTree, merge_trees
+from .clip import default_tokenizer
+from .protocol import Traceable
+
+S = TypeVar("S", bound=Step)
+
+
+@record
+class Steps(Showable):
+    """Some records, in order. Shown stage by stage."""
+
+    view_module: ClassVar[str] = "trace"
+    steps: tuple[Step, ...]
+
+    def of(self, kind: type[S]) -> list[S]:
+        """The records of one class, such as `MergeStep`."""
+        return [step for step in self.steps if isinstance(step, kind)]
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self.of(Token)
+
+    @property
+    def ids(self) -> list[int]:
+        return [token.id for token in self.tokens]
+
+    @property
+    def merges(self) -> list[MergeStep]:
+        return self.of(MergeStep)
+
+    @property
+    def stages(self) -> list[str]:
+        """The names of the stages that left a record."""
+        return list(dict.fromkeys(step.stage for step in self.steps))
+
+    @cached_property
+    def words(self) -> tuple["WordTrace", ...]:
+        """The records of each word."""
+        by_word = defaultdict(list)
+        for step in self.of(WordStep):
+            by_word[step.word].append(step)
+        return tuple(WordTrace(tuple(by_word[word.word]), word) for word in self.of(Word))
+
+    def stage(self, name: str) -> "StageTrace":
+        """One stage on its own, such as "merge"."""
+        known = dict.fromkeys([*STAGES, *self.stages])
+        if name not in known:
+            raise InputError(f"No stage is called {name!r}. Choose from: {', '.join(known)}.")
+        return StageTrace(name, self)
+
+
+STAGES = ("clean", "split", "bytes", "pairs", "merge", "ids", "frame", "decode")
+
+
+@record
+class StageTrace(Showable):
+    """One stage of a trace."""
+
+    view_module: ClassVar[str] = "trace"
+    name: str
+    source: Steps
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.source.steps if step.stage == self.name)
+
+
+@record
+class WordTrace(Steps):
+    """One word's records, from its split to its ids."""
+
+    word: Word
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The word's symbols before any merge. None, if it was never spelled in bytes."""
+        return tuple(symbol for step in self.of(CharacterBytes) for symbol in step.symbols)
+
+    @property
+    def trees(self) -> tuple[MergeTree, ...]:
+        """How each of the word's tokens was built."""
+        return merge_trees(self.symbols or [token.piece for token in self.tokens], self.merges)
+
+
+@record
+class Trace(Steps):
+    """Everything that happened to `text` in the tokenizer called `tokenizer`."""
+
+    text: str
+    tokenizer: str
+    what_if: str = ""
+    """How the tokenizer was altered. Empty if it is the real one."""
+
+    @property
+    def cleaned(self) -> str:
+        """The text after cleaning."""
+        return "".join(step.text for step in self.of(Cleaned))
+
+    def to_json(self) -> str:
+        """This trace in the versioned format that `from_json` reads."""
+        from .trace_json import dump
+
+        return dump(self.text, self.tokenizer, self.what_if, self.steps)
+
+    @classmethod
+    def from_json(cls, document: str | bytes) -> Self:
+        """The trace that `to_json` wrote, in this release or an earlier one."""
+        from .trace_json import load
+
+        text, tokenizer, what_if, steps = load(document)
+        return cls(steps, text, tokenizer, what_if)
+
+    def __repr__(self) -> str:
+        text = self.text if len(self.text) <= 40 else self.text[:40] + "..."
+        return f"<Trace of {text!r}: {len(self.ids)} tokens, {len(self.steps)} steps>"
+
+
+def trace(text: str, tokenizer: Traceable | None = None) -> Trace:
+    """Take `text` through every stage of `tokenizer`, which is CLIP's by default.
+
+    >>> [(token.piece, token.span) for token in trace("  Hot ﬁsh").tokens]
+    [('hot</w>', (2, 5)), ('fish</w>', (6, 9))]
+    """
+    check_text(text, MAX_TRACE_CHARACTERS)
+    tokenizer = chosen(tokenizer)
+    return Trace(tuple(tokenizer.steps(text)), text, tokenizer.name, tokenizer.what_if)
+
+
+def chosen(tokenizer: Traceable | None) -> Traceable:
+    """What a `tokenizer=` argument stands for."""
+    if tokenizer is None:
+        return default_tokenizer()
+    if not isinstance(tokenizer, Traceable):
+        raise InputError(
+            f"Expected a tokenizer, not {type(tokenizer).__name__}. "
+            "Get one from bpe.ClipTokenizer() or bpe.load(path_or_name)."
+        )
+    return tokenizer

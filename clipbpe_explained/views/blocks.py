@@ -1,0 +1,171 @@
+"""The few shapes that every view is built from.
+
+All strings in them are plain text, and may be a user's. The back ends make invisible characters
+visible and never read a string as markup, so a view has nothing to escape.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
+
+Style = Literal["plain", "code", "strong", "dim", "tile", "winner"]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of text in one style."""
+
+    text: str
+    style: Style = "plain"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A line of runs. A `warning` is set off so that it cannot be missed."""
+
+    runs: tuple[Run, ...]
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Chip:
+    """A box with a label, and smaller lines below it. Boxes of one `tone` share a colour."""
+
+    label: str
+    below: tuple[str, ...] = ()
+    tone: int | None = None
+    """None is grey."""
+    faded: bool = False
+    """Drawn with a dashed edge: padding, or something cut off."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    """Chips in a row that wraps."""
+
+    chips: tuple[Chip, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Chips of one width, in rows of at most `columns`."""
+
+    chips: tuple[Chip, ...]
+    columns: int = 11
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A table cell filled to `fraction` (0 to 1) of its width."""
+
+    fraction: float
+    label: str = ""
+
+
+Cell = str | int | Run | Sentence | Bar
+"""A column that holds an `int` is aligned right. Numbers are shown as they are: ids get copied."""
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    def is_numeric(self, column: int) -> bool:
+        return any(isinstance(row[column], int) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Tree:
+    label: str
+    note: str = ""
+    children: tuple["Tree", ...] = ()
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Trees, side by side where there is room."""
+
+    trees: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
+class Section:
+    """Blocks, one under another. In HTML a titled section opens and closes; `closed` starts it
+    shut. A terminal always shows all of it."""
+
+    blocks: tuple["Block", ...]
+    title: str = ""
+    closed: bool = False
+
+
+Block = Sentence | Strip | Grid | Table | Forest | Section
+
+
+def say(*parts: str | Run | Sentence, warning: bool = False) -> Sentence:
+    """A sentence from strings, runs and other sentences."""
+    runs: list[Run] = []
+    for part in parts:
+        if isinstance(part, Sentence):
+            runs += part.runs
+        else:
+            runs.append(Run(part) if isinstance(part, str) else part)
+    return Sentence(tuple(runs), warning)
+
+
+def code(text: str) -> Run:
+    """A user's text, or a piece, quoted inside a sentence or a cell."""
+    return Run(text, "code")
+
+
+def strong(text: str) -> Run:
+    return Run(text, "strong")
+
+
+def dim(text: str) -> Run:
+    return Run(text, "dim")
+
+
+def listed(items: Iterable[str | Run | Sentence], between: str = ", ") -> Sentence:
+    """The items as one sentence, with `between` between them."""
+    return say(*[part for item in items for part in (between, item)][1:])
+
+
+def section(*blocks: Block | None, title: str = "", closed: bool = False) -> Section:
+    """A section of those blocks that are not None."""
+    return Section(tuple(block for block in blocks if block is not None), title, closed)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Table:
+    return Table(tuple(headers), tuple(map(tuple, rows)))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun.
+
+    >>> count(1, "token"), count(1200, "token")
+    ('1 token', '1,200 tokens')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def fold(items: Sequence[T], limit: int, noun: str, draw: Callable[[Sequence[T]], Block]) -> Block:
+    """Draw the first `limit` items, and say how many were left out."""
+    if len(items) <= limit:
+        return draw(items)
+    rest = count(len(items) - limit, f"more {noun}")
+    return section(draw(items[:limit]), say(dim(f"… and {rest}, not shown.")))
+
+
+def folded_table(
+    headers: Sequence[str],
+    items: Sequence[T],
+    row: Callable[[T], Sequence[Cell]],
+    *,
+    limit: int = 40,
+    noun: str = "row",
+) -> Block:
+    """A table with one `row` for each of the first `limit` items."""
+    return fold(items, limit, noun, lambda shown: table(headers, map(row, shown)))

@@ -1,0 +1,117 @@
+"""Views of cleaning and splitting."""
+
+from collections.abc import Sequence
+
+from ..readable import character_name
+from ..stages.clean import Cleaned, CleanStep
+from ..stages.spans import Edit
+from ..stages.split import Dropped, Word
+from . import view
+from .blocks import (
+    Block,
+    Cell,
+    Chip,
+    Sentence,
+    Strip,
+    code,
+    dim,
+    fold,
+    folded_table,
+    listed,
+    say,
+    section,
+    strong,
+    table,
+)
+
+FIXES = {
+    "unescape_html": "ftfy decoded an HTML entity",
+    "fix_encoding": "ftfy repaired mojibake",
+    "decode_inconsistent_utf8": "ftfy repaired mojibake in part of the line",
+    "fix_c1_controls": "ftfy read a control code as Windows-1252",
+    "fix_latin_ligatures": "ftfy took a ligature apart",
+    "fix_character_width": "ftfy gave characters their usual width",
+    "uncurl_quotes": "ftfy straightened quotation marks",
+    "fix_line_breaks": "ftfy made line breaks plain",
+    "fix_surrogates": "ftfy joined or replaced surrogates",
+    "remove_terminal_escapes": "ftfy removed terminal codes",
+    "remove_control_chars": "ftfy removed control characters",
+    "normalize": "characters took their standard form (NFC)",
+    "fix_text": "ftfy made another repair",
+    "decode_entities": "html.unescape decoded an entity",
+    "strip": "whitespace left the ends",
+    "collapse_whitespace": "each run of whitespace became one space",
+    "lower": "capitals became lower case",
+}
+
+BRANCHES = {
+    "special": "a special token's spelling",
+    "contraction": "one of 's 't 're 've 'm 'll 'd",
+    "letters": "a run of letters",
+    "number": "one digit or other number sign",
+    "other": "a run of punctuation or symbols",
+}
+
+
+def fix_text(step: CleanStep) -> str:
+    """What a cleaning step did, in words."""
+    detail = f" ({step.detail})" if step.detail else ""
+    return FIXES.get(step.name, step.name.replace("_", " ")) + detail
+
+
+def _edits(edits: Sequence[Edit], limit: int = 6) -> Sentence:
+    distinct = list(dict.fromkeys((edit.old, edit.new) for edit in edits))
+    shown = [
+        say(code(old), " → ", code(new) if new else dim("nothing")) for old, new in distinct[:limit]
+    ]
+    rest = [dim(f"and {len(distinct) - limit:,} more")] if len(distinct) > limit else []
+    return listed([*shown, *rest])
+
+
+def cleaning_table(steps: Sequence[CleanStep]) -> Block:
+    def row(step: CleanStep) -> tuple[Cell, ...]:
+        return step.name, fix_text(step), _edits(step.edits)
+
+    return folded_table(("fix", "what happened", "changes"), steps, row, limit=20, noun="change")
+
+
+def word_strip(words: Sequence[Word]) -> Block:
+    """Each word over the branch of the pattern that took it."""
+    return fold(
+        words,
+        100,
+        "word",
+        lambda shown: Strip(
+            tuple(Chip(w.text.replace(" ", "␣"), (w.branch,), w.word) for w in shown)
+        ),
+    )
+
+
+@view.register
+def _clean_step(step: CleanStep) -> Block:
+    return section(
+        say(strong(step.name), f": {fix_text(step)}. ", _edits(step.edits)),
+        table(("", ""), [("before", code(step.before)), ("after", code(step.after))]),
+    )
+
+
+@view.register
+def _cleaned(step: Cleaned) -> Block:
+    if step.text == step.typed:
+        return say("Cleaning left the text as it was: ", code(step.text))
+    return table(("", ""), [("typed", code(step.typed)), ("cleaned", code(step.text))])
+
+
+@view.register
+def _word(word: Word) -> Block:
+    meaning = f": {BRANCHES[word.branch]}" if word.branch in BRANCHES else ""
+    start, end = word.span
+    branch = say("was taken by the branch ", strong(word.branch), meaning)
+    return say(f"Word {word.word}, ", code(word.text), ", ", branch, f". Typed at {start}:{end}.")
+
+
+@view.register
+def _dropped(step: Dropped) -> Block:
+    names = ", ".join(map(character_name, step.text))
+    where = f", typed at {step.span[0]}, matches no branch of the pattern and is dropped."
+    return say(names, where, warning=True)

@@ -1,0 +1,168 @@
+"""Blocks as HTML.
+
+An untrusted notebook strips style sheets and theme variables, so every style is inline. Text
+inherits its colour and backgrounds are translucent, which suits light and dark themes alike.
+"""
+
+from functools import singledispatch
+from html import escape
+
+import regex
+
+from .blocks import (
+    Bar,
+    Block,
+    Cell,
+    Chip,
+    Forest,
+    Grid,
+    Run,
+    Section,
+    Sentence,
+    Strip,
+    Table,
+    Tree,
+    say,
+)
+from .palette import GREY, WINNER, colour, label_text, run_text
+
+_MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;white-space:pre-wrap;"
+_SMALL = "font-size:0.8em;opacity:0.85;"
+_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}][\p{bc=R}\p{bc=AL}\p{bc=AN}\p{M}]*")
+
+
+def _paint(rgb: tuple[int, int, int], alpha: float) -> str:
+    return f"rgba({rgb[0]},{rgb[1]},{rgb[2]},{alpha})"
+
+
+_RULE = f"1px solid {_paint(GREY, 0.35)}"
+_BOX = f"{_MONO}border-radius:4px;padding:0 0.25em;"
+_TILE = f"{_BOX}display:inline-block;margin:1px 0;"
+_RUN_STYLES = {
+    "code": f"{_BOX}background-color:{_paint(GREY, 0.16)};",
+    "strong": "font-weight:bold;",
+    "dim": "opacity:0.75;",
+    "tile": f"{_TILE}border:1px solid {_paint(GREY, 0.6)};",
+    "winner": f"{_TILE}border:2px solid {_paint(WINNER, 1)};font-weight:bold;"
+    f"background-color:{_paint(WINNER, 0.3)};",
+}
+
+
+def render(block: Block) -> str:
+    """`block` as one element. Its classes keep MathJax away from text such as `$5 and $6`."""
+    style = "font-size:15px;line-height:1.5;text-align:left;overflow-wrap:break-word;"
+    classes = "clipbpe mathjax_ignore tex2jax_ignore"
+    return f'<div class="{classes}" dir="ltr" style="{style}">{draw(block)}</div>'
+
+
+def _tag(name: str, style: str, *children: str) -> str:
+    return f'<{name} style="{style}">{"".join(children)}</{name}>'
+
+
+def _text(text: str) -> str:
+    """Escaped text, in which a right-to-left word cannot reorder its neighbours."""
+    return _RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(text, quote=False))
+
+
+def _inline(sentence: Sentence) -> str:
+    parts = []
+    for run in sentence.runs:
+        text = run_text(run)
+        if run.style == "code" and not regex.search("[‹›]|</w>", text):  # keep a phrase's own order
+            inner = f"<bdi>{escape(text, quote=False)}</bdi>"
+        else:
+            inner = _text(text)
+        parts.append(inner if run.style == "plain" else _tag("span", _RUN_STYLES[run.style], inner))
+    return "".join(parts)
+
+
+@singledispatch
+def draw(block: Block) -> str:
+    raise TypeError(f"{type(block).__name__} is not a block.")
+
+
+@draw.register
+def _sentence(sentence: Sentence) -> str:
+    if not sentence.warning:
+        return _tag("div", "margin:0.3em 0;", _inline(sentence))
+    style = f"border-left:4px solid {_paint(WINNER, 1)};background-color:{_paint(WINNER, 0.14)};"
+    return _tag("div", style + "margin:0.4em 0;padding:0.2em 0.6em;", _inline(sentence))
+
+
+def _box(tone: int | None, *, faded: bool = False) -> str:
+    edge = f"1px {'dashed' if faded else 'solid'} {_paint(colour(tone), 0.9)}"
+    fill = _paint(colour(tone), 0.05 if faded else 0.25)
+    return f"{_BOX}border:{edge};background-color:{fill};text-align:center;"
+
+
+def _chip(chip: Chip, style: str) -> str:
+    label = _tag("div", _box(chip.tone, faded=chip.faded), _text(label_text(chip.label)) or " ")
+    below = [_tag("div", _MONO + _SMALL, _text(label_text(line))) for line in chip.below]
+    return _tag("div", "text-align:center;" + style, label, *below)
+
+
+def _flex(children: list[str], style: str = "") -> str:
+    return _tag("div", "display:flex;flex-wrap:wrap;margin:0.4em 0;" + style, *children)
+
+
+@draw.register
+def _strip(strip: Strip) -> str:
+    return _flex([_chip(chip, "font-size:1.15em;margin:0 5px 5px 0;") for chip in strip.chips])
+
+
+@draw.register
+def _grid(grid: Grid) -> str:
+    share = f"width:{100 / grid.columns - 0.7:.2f}%;margin:0 0.6% 4px 0;font-size:0.85em;"
+    return _flex([_chip(chip, share) for chip in grid.chips], "max-width:64em;")
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Bar):
+        size = f"width:{12 * cell.fraction:.2f}em;height:0.8em;margin-right:0.4em;"
+        style = f"display:inline-block;{size}background-color:{_paint(colour(0), 0.9)};"
+        return _tag("span", style) + _inline(say(Run(cell.label)))
+    return str(cell) if isinstance(cell, int) else _inline(say(cell))
+
+
+@draw.register
+def _table(table: Table) -> str:
+    def row(tag: str, cells: tuple[Cell, ...]) -> str:
+        style = f"padding:0.2em 0.7em;border-bottom:{_RULE};vertical-align:baseline;max-width:none;"
+        sides = ("right" if table.is_numeric(at) else "left" for at in range(len(cells)))
+        drawn = (
+            _tag(tag, f"{style}text-align:{side};line-height:1.5;", _cell(cell))
+            for side, cell in zip(sides, cells, strict=True)
+        )
+        return _tag("tr", "background-color:transparent;", *drawn)
+
+    head = f"<thead>{row('th', table.headers)}</thead>" if any(table.headers) else ""
+    body = "".join(row("td", cells) for cells in table.rows)
+    style = "border-collapse:collapse;table-layout:auto;margin:0.3em 0;font-size:0.95em;"
+    return _tag("div", "overflow-x:auto;", _tag("table", style, head, f"<tbody>{body}</tbody>"))
+
+
+def _tree(tree: Tree, tone: int) -> str:
+    """A box that spans the boxes of its parts, which hang below it."""
+    note = _tag("span", _SMALL, " ", _text(label_text(tree.note))) if tree.note else ""
+    style = _box(tone if tree.children else None) + "margin:2px;white-space:pre;min-width:1.2em;"
+    parts = _tag("div", "display:flex;", *(_tree(child, tone) for child in tree.children))
+    return _tag(
+        "div", "flex-grow:1;", _tag("div", style, _text(label_text(tree.label)), note), parts
+    )
+
+
+@draw.register
+def _forest(forest: Forest) -> str:
+    style = "margin:0 0.6em 0.4em 0;overflow-x:auto;"
+    return _flex([_tag("div", style, _tree(tree, at)) for at, tree in enumerate(forest.trees)])
+
+
+@draw.register
+def _section(section: Section) -> str:
+    body = "".join(map(draw, section.blocks))
+    if not section.title:
+        return body
+    title = _tag("summary", "cursor:pointer;", _inline(say(Run(section.title, "strong"))))
+    inside = _tag("div", f"margin-left:0.3em;padding-left:0.8em;border-left:{_RULE};", body)
+    state = "" if section.closed else " open"
+    return f'<details{state} style="margin:0.4em 0;">{title}{inside}</details>'

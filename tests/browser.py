@@ -1,0 +1,132 @@
+"""Real JupyterLab in real Chromium, on this computer's loopback address."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import sync_playwright
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+SETTINGS = {
+    "apputils-extension/themes": {"adaptive-theme": True},
+    "apputils-extension/notification": {"fetchNews": "false"},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "docmanager-extension/plugin": {"autosave": False},
+}
+PATIENCE = 120_000
+KERNEL_IDLE = """() => {
+    const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+    return kernel?.connectionStatus === "connected" && kernel.status === "idle";
+}"""
+
+
+@contextmanager
+def chromium():
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not found:
+        pytest.skip("needs Chromium on PATH (Debian: apt-get install chromium)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=CHROMIUM_FLAGS)
+
+
+class Lab:
+    """A JupyterLab server that shows the notebooks in `folder`."""
+
+    def __init__(self, browser, folder, url, token):
+        self.browser, self.folder, self.url, self.token = browser, folder, url, token
+
+    def run(self, *cells, **options):
+        """A page on which these code cells have been run."""
+        name = f"{secrets.token_hex(4)}.ipynb"
+        notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(notebook, self.folder / name)
+        return self.open(name, **options)
+
+    def open(self, name, *, theme="light", run=True, width=1200, height=900):
+        """A page that shows a notebook. With `run=False` it is seen as saved, untrusted."""
+        size = {"width": width, "height": height}
+        page = self.browser.new_page(viewport=size, color_scheme=theme)
+        page.set_default_timeout(PATIENCE)
+        workspace = secrets.token_hex(4)
+        page.goto(f"{self.url}/doc/workspaces/{workspace}/tree/{name}?token={self.token}")
+        page.wait_for_function(KERNEL_IDLE)
+        page.wait_for_selector("#jupyterlab-splash", state="detached")
+        light = json.dumps(theme == "light")
+        page.wait_for_selector(f"body[data-jp-theme-light={light}]", state="attached")
+        page.evaluate("jupyterapp.shell.collapseLeft()")
+        if run:
+            page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+            page.wait_for_function(KERNEL_IDLE)
+        return page
+
+
+@contextmanager
+def jupyterlab(home: Path, command=(sys.executable, "-m", "jupyterlab")):
+    """Start JupyterLab with its settings, and its folder of notebooks, under `home`."""
+    folder = home / "notebooks"
+    folder.mkdir(parents=True, exist_ok=True)
+    for plugin, values in SETTINGS.items():
+        file = home / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
+    places = {
+        "JUPYTERLAB_SETTINGS_DIR": "settings",
+        "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
+        "JUPYTER_CONFIG_DIR": "config",
+        "JUPYTER_DATA_DIR": "data",
+        "JUPYTER_RUNTIME_DIR": "runtime",
+        "IPYTHONDIR": "ipython",
+    }
+    environment = os.environ | {name: str(home / place) for name, place in places.items()}
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    token = secrets.token_hex(16)
+    flags = [
+        "--no-browser",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        "--ServerApp.port_retries=0",
+        "--ServerApp.allow_root=True",
+        f"--IdentityProvider.token={token}",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    with chromium() as browser, (home / "lab.log").open("w") as log:
+        server = subprocess.Popen(
+            [*command, *flags], cwd=folder, env=environment, stdout=log, stderr=log
+        )
+        try:
+            _wait_for(port, server, home / "lab.log")
+            yield Lab(browser, folder, f"http://127.0.0.1:{port}", token)
+        finally:
+            server.terminate()
+            server.wait(60)
+
+
+def _wait_for(port, server, log):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while time.monotonic() < deadline and server.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.2)
+    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
