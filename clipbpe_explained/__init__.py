@@ -11,11 +11,28 @@ from typing import TYPE_CHECKING
 from .errors import Error as Error
 
 if TYPE_CHECKING:
+    from .explain.alternatives import alternatives as alternatives
+    from .explain.audit import audit as audit
+    from .explain.budget import budget as budget
+    from .explain.causes import Cause as Cause
+    from .explain.compare import compare as compare
+    from .explain.diff import diff as diff
+    from .explain.growth import growth as growth
+    from .explain.growth import whole_at as whole_at
+    from .explain.lookup import lookup as lookup
+    from .explain.ports import ports as ports
+    from .explain.search import search as search
+    from .explain.similar import similar as similar
+    from .explain.why import why as why
+    from .explain.why_not import why_not as why_not
+    from .files.recognise import load as load
     from .stages.ids import Token as Token
     from .stages.merge import MergeStep as MergeStep
     from .tokenizers.clip import ClipTokenizer as ClipTokenizer
     from .tokenizers.trace import Trace as Trace
     from .tokenizers.trace import trace as trace
+    from .training.trainer import train as train
+    from .widgets.explorer import explore as explore
 
 __version__ = "0.1.0"
 
@@ -26,6 +43,23 @@ _HOMES = {
     "ClipTokenizer": "tokenizers.clip",
     "Trace": "tokenizers.trace",
     "trace": "tokenizers.trace",
+    "load": "files.recognise",
+    "train": "training.trainer",
+    "Cause": "explain.causes",
+    "why": "explain.why",
+    "why_not": "explain.why_not",
+    "whole_at": "explain.growth",
+    "growth": "explain.growth",
+    "alternatives": "explain.alternatives",
+    "budget": "explain.budget",
+    "diff": "explain.diff",
+    "ports": "explain.ports",
+    "lookup": "explain.lookup",
+    "search": "explain.search",
+    "similar": "explain.similar",
+    "compare": "explain.compare",
+    "audit": "explain.audit",
+    "explore": "widgets.explorer",
 }
 __all__ = ["Error"]
 __all__ += _HOMES

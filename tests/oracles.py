@@ -38,17 +38,12 @@ def original_module():
 def original_tokenize():
     """The original `clip.tokenize`, with NumPy standing in for torch."""
     import numpy
-    import packaging.version
 
     source = installed_file("clip-anytorch", "clip/clip.py").read_text(encoding="utf-8")
     (function,) = (n for n in ast.parse(source).body if getattr(n, "name", "") == "tokenize")
     torch = SimpleNamespace(
-        __version__="2.0", zeros=numpy.zeros, tensor=numpy.array, long="int64", int="int32"
+        zeros=lambda *shape, dtype: numpy.zeros(shape, dtype), tensor=numpy.array, long="int64"
     )
-    scope = {
-        "torch": torch,
-        "packaging": packaging,
-        "_tokenizer": original_module().SimpleTokenizer(),
-    }
+    scope = {"torch": torch, "_tokenizer": original_module().SimpleTokenizer()}
     exec(f"from __future__ import annotations\n{ast.unparse(function)}", scope)
     return scope["tokenize"]

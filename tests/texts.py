@@ -2,12 +2,16 @@
 
 from hypothesis import strategies as st
 
+VISIBLE = r"""
+a B cat photo firecracker aaaa jekyll habib 7 2024 ½ ! ... ( ) _ # $5 \ [/] [red] :cat:
+' 's 'T 're 'LL ’s “ ” ſ İ Σ ΟΔΟΣ ß ﬁ ǆ Ｃ ， ｶﾞ é Å 猫 한 हिन्दी שלום مرحبا 🐱
+& ; &amp; &amp;amp; &lt; &rsquo; &reg &#65; &#x41 &#0; &#1; &#x85; &semi; &nbsp; &fjlig;
+< > </w> <|endoftext|> <|STARTOFTEXT|> <|ſtartoftext|> &lt;|endoftext|&gt; ðŁĺĢ
+Ã© Ã Â â€™ â€œ Ã¢â‚¬â„¢ ðŸ˜€ Ð¿Ñ€Ð¸ â€? √© í½
+"""
 FRAGMENTS = [
-    *["a", "B", "cat", "photo", "firecracker", "aaaa", "jekyll", "habib", "7", "2024", "½", "!", "...", "(", ")", "_", "#", "$5", "\\", "[/]", "[red]", ":cat:"],
-    *["'", "'s", "'T", "'re", "'LL", "’s", "“", "”", "ſ", "İ", "Σ", "ΟΔΟΣ", "ß", "ﬁ", "ǆ", "Ｃ", "，", "ｶﾞ", "é", "Å", "Å", "猫", "한", "हिन्दी", "שלום", "مرحبا", "🐱", "👨\u200d👩\u200d👧", "❤️"],
-    *["&", ";", "&amp;", "&amp;amp;", "&lt;", "&rsquo;", "&reg", "&#65;", "&#x41", "&#0;", "&#1;", "&#x85;", "&semi;", "&nbsp;", "&fjlig;"],
-    *["<", ">", "</w>", "<|endoftext|>", "<|STARTOFTEXT|>", "<|ſtartoftext|>", "&lt;|endoftext|&gt;", "ðŁĺĢ"],
-    *["Ã©", "Ã", "Â", "â€™", "â€œ", "Ã¢â‚¬â„¢", "ðŸ˜€", "Ð¿Ñ€Ð¸", "â€?", "√©", "í½"],
+    *VISIBLE.split(),
+    *["👨\u200d👩\u200d👧", "❤\ufe0f"],
     *" \t\n\r\x0b\x0c\x1c\x85\xa0\u2028\u3000\x00\x07\x1a\x7f\x80\x93\x9d",
     *"\u0301\u0323\u0345\u1112\u1161\u200b\xad\u202e\ufeff\ufffd\ue000\udc00\ud83d",
     *["  ", "\r\n", "\x1b[31m", "\x1b", "Ã la", "\u00ed\u00a0\u00bd\u00ed\u00b8\u20ac"],

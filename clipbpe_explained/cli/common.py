@@ -86,9 +86,15 @@ def pick_tokenizer(
 ) -> Any:
     """The tokenizer that `--tokenizer`, `--merges` and `--ban` describe."""
     from ..tokenizers.byte_pair import BytePairTokenizer
-    from ..tokenizers.clip import ClipTokenizer, default_tokenizer
+    from ..tokenizers.clip import default_tokenizer
 
-    tokenizer: Any = default_tokenizer() if name is None else ClipTokenizer(name)
+    tokenizer: Any
+    if name is None:
+        tokenizer = default_tokenizer()
+    else:
+        from ..files.recognise import load
+
+        tokenizer = load(name)
     if merges is None and not ban:
         return tokenizer
     if not isinstance(tokenizer, BytePairTokenizer):

@@ -31,7 +31,8 @@ def repairs(text: str) -> Iterator[tuple[str, str, Chunks]]:
             fix = ftfy.FIXERS[name]
             after = fix(text)
             embedded = name == "decode_inconsistent_utf8"
-            yield name, "", _embedded(text, after) if embedded else align(text, after, fix)
+            if after != text:
+                yield name, "", _embedded(text, after) if embedded else align(text, after, fix)
             text = after
 
 

@@ -1,0 +1,1 @@
+"""Recognising, reading and writing tokenizer files and caption files."""
