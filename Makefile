@@ -8,7 +8,7 @@ lab: $(VENV)/.learner  ## Open the course in JupyterLab
 	$(BIN)/clipbpe lab
 
 test: $(VENV)/.developer  ## Run every test
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.developer  ## Check style and types
 	$(BIN)/ruff check .

@@ -43,7 +43,7 @@ def test_markup_stays_text(text):
         ("猫", ["‹E7›", "E7 8C AB"]),
         ("a\u200bb\0\ud83d", ["a‹ZWSP›b‹NUL›‹U+D83D›"]),
         ("a\u0345", ["U+0345 COMBINING GREEK YPOGEGRAMMENI", "dropped"]),
-        ("firecracker", ["re + c", "508", "c + r 563", "#42294", "no pair that is left"]),
+        ("firecracker", ["re + c", "508", "c + r #563", "#42294", "no pair that is left"]),
         ("cat " * 80, ["5 tokens cut off"]),
         ("cat " * 500, ["300 more tokens, not shown"]),
     ],

@@ -92,6 +92,24 @@ class Forest:
 
 
 @dataclass(frozen=True)
+class CodeLine:
+    code: Sentence
+    note: str = ""
+
+    @property
+    def indent(self) -> int:
+        text = "".join(run.text for run in self.code.runs)
+        return len(text) - len(text.lstrip())
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Source code, with notes under some of its lines."""
+
+    lines: tuple[CodeLine, ...]
+
+
+@dataclass(frozen=True)
 class Section:
     """Blocks, one under another. In HTML a titled section opens and closes; `closed` starts it
     shut. A terminal always shows all of it."""
@@ -101,7 +119,7 @@ class Section:
     closed: bool = False
 
 
-Block = Sentence | Strip | Grid | Table | Forest | Section
+Block = Sentence | Strip | Grid | Table | Forest | Listing | Section
 
 
 def say(*parts: str | Run | Sentence, warning: bool = False) -> Sentence:

@@ -16,6 +16,7 @@ from .blocks import (
     Chip,
     Forest,
     Grid,
+    Listing,
     Run,
     Section,
     Sentence,
@@ -28,7 +29,9 @@ from .palette import GREY, WINNER, colour, label_text, run_text
 
 _MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;white-space:pre-wrap;"
 _SMALL = "font-size:0.8em;opacity:0.85;"
-_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}][\p{bc=R}\p{bc=AL}\p{bc=AN}\p{M}]*")
+_BELOW = f"{_MONO}{_SMALL}padding:0 0.3em;"
+_RTL_WORD = r"[\p{bc=R}\p{bc=AL}\p{bc=AN}][\p{bc=R}\p{bc=AL}\p{bc=AN}\p{M}]*"
+_RTL_PHRASE = rf"{_RTL_WORD}(?:[ ,.:!?،-]+{_RTL_WORD})*"
 
 
 def _paint(rgb: tuple[int, int, int], alpha: float) -> str:
@@ -59,19 +62,16 @@ def _tag(name: str, style: str, *children: str) -> str:
     return f'<{name} style="{style}">{"".join(children)}</{name}>'
 
 
-def _text(text: str) -> str:
-    """Escaped text, in which a right-to-left word cannot reorder its neighbours."""
-    return _RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(text, quote=False))
+def _text(text: str, unit: str = _RTL_WORD) -> str:
+    """Escaped text, in which a right-to-left word or phrase cannot reorder its neighbours."""
+    escaped = escape(text, quote=False)
+    return escaped if text.isascii() else regex.sub(unit, r"<bdi>\g<0></bdi>", escaped)
 
 
 def _inline(sentence: Sentence) -> str:
     parts = []
     for run in sentence.runs:
-        text = run_text(run)
-        if run.style == "code" and not regex.search("[‹›]|</w>", text):  # keep a phrase's own order
-            inner = f"<bdi>{escape(text, quote=False)}</bdi>"
-        else:
-            inner = _text(text)
+        inner = _text(run_text(run), _RTL_PHRASE if run.style == "code" else _RTL_WORD)
         parts.append(inner if run.style == "plain" else _tag("span", _RUN_STYLES[run.style], inner))
     return "".join(parts)
 
@@ -97,7 +97,7 @@ def _box(tone: int | None, *, faded: bool = False) -> str:
 
 def _chip(chip: Chip, style: str) -> str:
     label = _tag("div", _box(chip.tone, faded=chip.faded), _text(label_text(chip.label)) or " ")
-    below = [_tag("div", _MONO + _SMALL, _text(label_text(line))) for line in chip.below]
+    below = [_tag("div", _BELOW, _text(label_text(line))) for line in chip.below]
     return _tag("div", "text-align:center;" + style, label, *below)
 
 
@@ -155,6 +155,18 @@ def _tree(tree: Tree, tone: int) -> str:
 def _forest(forest: Forest) -> str:
     style = "margin:0 0.6em 0.4em 0;overflow-x:auto;"
     return _flex([_tag("div", style, _tree(tree, at)) for at, tree in enumerate(forest.trees)])
+
+
+@draw.register
+def _listing(listing: Listing) -> str:
+    lines = []
+    for line in listing.lines:
+        tint = f"background-color:{_paint(WINNER, 0.2)};" if line.note else ""
+        lines.append(_tag("div", _MONO + "font-size:0.9em;" + tint, _inline(line.code) or " "))
+        if line.note:
+            style = f"margin:0.1em 0 0.5em {line.indent * 0.54:.1f}em;"
+            lines.append(_tag("div", style, _text(f"↳ {line.note}")))
+    return _tag("div", f"border:{_RULE};border-radius:4px;padding:0.5em 0.8em;", *lines)
 
 
 @draw.register

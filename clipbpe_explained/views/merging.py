@@ -58,8 +58,8 @@ def _after(step: MergeStep) -> Sentence:
 
 def _beaten(step: MergeStep, limit: int) -> Sentence:
     others = losers(step)
-    shown = [say(rule(pair), dim(f" {rank}")) for pair, rank in others[:limit]]
-    rest = [dim(f" +{len(others) - limit:,} more")] if len(others) > limit else []
+    shown = [say(rule(pair), dim(f" #{rank}")) for pair, rank in others[:limit]]
+    rest = [dim(f" and {len(others) - limit:,} more")] if len(others) > limit else []
     return say(listed(shown), *rest) if others else say(dim("none"))
 
 

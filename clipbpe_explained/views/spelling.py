@@ -33,7 +33,7 @@ def pair_strip(pairs: Sequence[AdjacentPair]) -> Block:
     """Each pair over its rank."""
 
     def chip(step: AdjacentPair) -> Chip:
-        rank = "no rule" if step.rank is None else f"{step.rank:,}"
+        rank = "no rule" if step.rank is None else str(step.rank)
         return Chip(rule(step.pair).text, (rank,), step.word, faded=step.rank is None)
 
     return fold(pairs, 100, "pair", lambda shown: Strip(tuple(map(chip, shown))))

@@ -12,7 +12,21 @@ from rich.table import Table as RichTable
 from rich.text import Text
 from rich.tree import Tree as RichTree
 
-from .blocks import Bar, Block, Cell, Chip, Forest, Grid, Section, Sentence, Strip, Table, Tree, say
+from .blocks import (
+    Bar,
+    Block,
+    Cell,
+    Chip,
+    Forest,
+    Grid,
+    Listing,
+    Section,
+    Sentence,
+    Strip,
+    Table,
+    Tree,
+    say,
+)
 from .palette import WINNER, colour, label_text, run_text
 
 
@@ -143,6 +157,16 @@ def _forest(forest: Forest) -> RenderableType:
     from rich.columns import Columns
 
     return Columns(map(_tree, forest.trees), padding=(0, 3))
+
+
+@render.register
+def _listing(listing: Listing) -> RenderableType:
+    lines = []
+    for line in listing.lines:
+        lines.append(_text(line.code))
+        if line.note:
+            lines.append(Text(f"{' ' * line.indent}↳ {line.note}", "yellow"))
+    return Group(*lines)
 
 
 @dataclass

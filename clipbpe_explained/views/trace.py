@@ -17,7 +17,7 @@ from .cleaning import cleaning_table, word_strip
 from .merging import forest, merge_table
 from .numbering import decode_table, id_table
 from .spelling import byte_strip, byte_table, pair_strip, pair_table
-from .tokens import token_strip, token_text, what_if_warning
+from .tokens import token_strip, what_if_warning
 
 MAX_WORDS = 12
 
@@ -65,7 +65,7 @@ def per_word(source: Steps, draw: Callable[[Steps], Block]) -> Block:
         return draw(source)
 
     def titled(word: WordTrace) -> Block:
-        pieces = shorten(" ".join(map(token_text, word.tokens)), 40)
+        pieces = count(len(word.tokens), "token")
         return section(draw(word), title=f"{shorten(word.word.text, 30)} → {pieces}")
 
     first: dict[str, WordTrace] = {}
