@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 from typing import TextIO
 
@@ -39,10 +40,15 @@ def reading(path: PathLike) -> Iterator[None]:
         raise FileError(f"{path}: cannot be read ({error.strerror}).") from None
 
 
+def unpacked(file: BufferedReader) -> BufferedIOBase:
+    """The open file itself, or what is inside it if it is gzipped."""
+    return gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MAGIC else file
+
+
 def read_bytes(path: PathLike) -> bytes:
     """The file's contents, unpacked if it is gzipped."""
     with reading(path), as_path(path).open("rb") as file:
-        source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MAGIC else file
+        source = unpacked(file)
         chunks: list[bytes] = []
         size = 0
         while chunk := source.read(2**20):

@@ -42,9 +42,32 @@ class MergeTable:
         """The rank of every rule in the table, used or not."""
         return {pair: rank for rank, pair in enumerate(self.first(len(self)))}
 
+    def rank_of(self, pair: Pair) -> int | None:
+        """The rank of one rule, used or not. None if the table does not have it.
+
+        >>> shipped_table().rank_of(("art", "station</w>"))
+        62613
+        """
+        return self.ranks.get(pair)
+
 
 class ShippedTable(MergeTable):
     """CLIP's own table. Its checksum vouches for it, so it is unpacked only as far as needed."""
+
+    _searches = 0
+
+    def rank_of(self, pair: Pair) -> int | None:
+        """Search the file's text, until so many have asked that an index would have been quicker."""
+        self._searches += 1
+        if self._searches > 100 or "ranks" in vars(self):
+            return super().rank_of(pair)
+        line = " ".join(pair).encode(errors="surrogatepass")
+        at = self._text.find(b"\n%b\n" % line)
+        return None if at < 0 or b"\n" in line else self._text.count(b"\n", 0, at)
+
+    @cached_property
+    def _text(self) -> bytes:
+        return gzip.decompress(_shipped_bytes())
 
     def first(self, count: int) -> Sequence[Pair]:
         if len(self._rules) < min(count, len(self)):
