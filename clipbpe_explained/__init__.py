@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .explain.budget import budget as budget
     from .explain.causes import Cause as Cause
     from .explain.compare import compare as compare
+    from .explain.compare_layouts import id_layouts as id_layouts
     from .explain.diff import diff as diff
     from .explain.growth import growth as growth
     from .explain.growth import whole_at as whole_at
@@ -31,8 +32,10 @@ if TYPE_CHECKING:
     from .tokenizers.clip import ClipTokenizer as ClipTokenizer
     from .tokenizers.trace import Trace as Trace
     from .tokenizers.trace import trace as trace
+    from .training.corpus import practice_corpus as practice_corpus
     from .training.trainer import train as train
     from .widgets.explorer import explore as explore
+    from .widgets.training import explore_training as explore_training
 
 __version__ = "0.1.0"
 
@@ -44,6 +47,9 @@ _HOMES = {
     "Trace": "tokenizers.trace",
     "trace": "tokenizers.trace",
     "load": "files.recognise",
+    "practice_corpus": "training.corpus",
+    "explore_training": "widgets.training",
+    "id_layouts": "explain.compare_layouts",
     "train": "training.trainer",
     "Cause": "explain.causes",
     "why": "explain.why",

@@ -42,6 +42,9 @@ FIXES = {
     "strip": "whitespace left the ends",
     "collapse_whitespace": "each run of whitespace became one space",
     "lower": "capitals became lower case",
+    "strip_beside_added_token": "an added token swallowed the whitespace beside it",
+    "replace": "the tokenizer's Replace rule changed the text",
+    "add_prefix_space": "a space was put in front",
 }
 
 BRANCHES = {
@@ -50,6 +53,11 @@ BRANCHES = {
     "letters": "a run of letters",
     "number": "one digit or other number sign",
     "other": "a run of punctuation or symbols",
+    "added": "an added token's spelling",
+    "digits": "a run of digits or other number signs",
+    "spaces": "a run of whitespace",
+    "newlines": "whitespace that ends in a line break",
+    "unsplit": "no pattern cuts this text",
 }
 
 
