@@ -4,8 +4,9 @@ from collections import defaultdict
 from functools import cached_property
 from typing import ClassVar, Self, TypeVar
 
+from ..disk import PathLike, new_file
 from ..errors import InputError
-from ..limits import MAX_TRACE_CHARACTERS, check_text
+from ..limits import MAX_TRACE_CHARACTERS, check_count, check_text
 from ..records import Showable, Step, WordStep, record
 from ..stages.bytes import CharacterBytes
 from ..stages.clean import Cleaned
@@ -124,6 +125,41 @@ class Trace(Steps):
         text, tokenizer, what_if, steps = load(document)
         return cls(steps, text, tokenizer, what_if)
 
+    def to_html(self, *, word: int | None = None) -> str:
+        """A whole web page that steps through the trace, with no kernel and no network.
+
+        It opens on `word`, which is counted from 0.
+        """
+        from ..widgets.page import trace_page
+
+        return trace_page(self, word=None if word is None else word_index(self, word))
+
+    def to_svg(self, *, word: int | None = None) -> str:
+        """A picture of the tokens or, given a `word`, of that word's merge tree."""
+        from ..widgets.svg import strip_svg, tree_svg
+
+        if word is None:
+            return strip_svg(self)
+        return tree_svg(self, self.words[word_index(self, word)])
+
+    def save_html(
+        self, path: PathLike, *, word: int | None = None, overwrite: bool = False
+    ) -> None:
+        """Write `to_html` to a file."""
+        with new_file(path, overwrite=overwrite) as file:
+            file.write(self.to_html(word=word))
+
+    def save_svg(self, path: PathLike, *, word: int | None = None, overwrite: bool = False) -> None:
+        """Write `to_svg` to a file."""
+        with new_file(path, overwrite=overwrite) as file:
+            file.write(self.to_svg(word=word))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Trace):
+            return NotImplemented
+        names = "text", "tokenizer", "what_if", "steps"  # steps last: a long word's are slow
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
     def __repr__(self) -> str:
         text = self.text if len(self.text) <= 40 else self.text[:40] + "..."
         return f"<Trace of {text!r}: {len(self.ids)} tokens, {len(self.steps)} steps>"
@@ -138,6 +174,15 @@ def trace(text: str, tokenizer: Traceable | None = None) -> Trace:
     check_text(text, MAX_TRACE_CHARACTERS)
     tokenizer = chosen(tokenizer)
     return Trace(tuple(tokenizer.steps(text)), text, tokenizer.name, tokenizer.what_if)
+
+
+def word_index(source: Steps | None, word: object) -> int:
+    """Return `word` if `source` has a word at that place."""
+    words = len(source.words) if source else 0
+    index = word if type(word) is int else check_count("word", word)
+    if not 0 <= index < words:
+        raise InputError(f"No word {index}: the text has {words}, counted from 0.")
+    return index
 
 
 def chosen(tokenizer: Traceable | None) -> Traceable:

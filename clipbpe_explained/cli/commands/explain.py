@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,7 +14,7 @@ from ..common import app
 
 if TYPE_CHECKING:
     from ...records import Step
-    from ...tokenizers.trace import StageTrace, Steps
+    from ...tokenizers.trace import StageTrace, Steps, Trace
 
 
 @app.command()
@@ -26,22 +27,31 @@ def explain(
     word: Annotated[int | None, typer.Option(help="Only this word, counting from 0.")] = None,
     step: Annotated[bool, typer.Option("--step", help="Advance by key press.")] = False,
     as_json: common.JsonOption = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a page that steps and plays.")
+    ] = None,
+    svg: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the tokens, or with --word its merge tree."),
+    ] = None,
+    force: common.ForceOption = False,
     tokenizer: common.TokenizerOption = None,
     merges: common.MergesOption = None,
     ban: common.BanOption = None,
 ) -> None:
     """Take a text through every stage of the tokenizer."""
-    from ...tokenizers.trace import trace
+    from ...tokenizers.trace import trace, word_index
     from ...tokenizers.trace_json import entries
 
     if step and as_json:
         raise InputError("--step is for people and --json is for programs. Choose one.")
+    if (html or svg) and (step or as_json or stage):
+        raise InputError("--html and --svg write a file. Leave out --step, --json and --stage.")
     whole = trace(common.read_input(text), common.pick_tokenizer(tokenizer, merges, ban))
-    part: Steps = whole
-    if word is not None:
-        if not 0 <= word < len(whole.words):
-            raise InputError(f"No word {word}: the text has {len(whole.words)}, counted from 0.")
-        part = whole.words[word]
+    if html or svg:
+        _export(whole, word, html, svg, force)
+        return
+    part: Steps = whole if word is None else whole.words[word_index(whole, word)]
     chosen: Steps | StageTrace = part if stage is None else part.stage(stage)
     if as_json:
         print(whole.to_json() if chosen is whole else json.dumps([*entries(chosen.steps)]))
@@ -49,6 +59,21 @@ def explain(
         _step_through(chosen.steps, whole.tokenizer, whole.what_if)
     else:
         common.show(chosen)
+
+
+def _export(
+    trace: "Trace", word: int | None, html: Path | None, svg: Path | None, force: bool
+) -> None:
+    from ...disk import check_new
+    from ...views.blocks import say
+
+    if html and svg and html.resolve() == svg.resolve():
+        raise InputError("--html and --svg name the same file. Give each its own.")
+    saves = [(html, trace.save_html), (svg, trace.save_svg)]
+    wanted = [(check_new(path, overwrite=force), save) for path, save in saves if path]
+    for path, save in wanted:
+        save(path, word=word, overwrite=force)
+        common.show(say(f"Wrote {path}"))
 
 
 def _step_through(steps: Sequence["Step"], name: str, what_if: str) -> None:

@@ -1,0 +1,159 @@
+"""A trace as aligned lanes: typed, cleaned, words, bytes, tokens, ids.
+
+The text is cut at its spaces into *chunks*. A chunk is a grid with one column for each byte, so
+that a letter sits above its bytes, and they sit above their token.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import regex
+
+from ..readable import character_name, hex_bytes, visible
+from ..records import Span
+from ..stages.bytes import CharacterBytes
+from ..tokenizers.trace import Trace, WordTrace
+from ..views.blocks import count
+from ..views.tokens import id_text, token_text
+
+MAX_COLUMNS = 2_000
+MAX_CELL = 40
+LANES = ("typed", "cleaned", "words", "bytes", "tokens", "ids")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
+_EMOJI = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?"
+_EMOJI_SEQUENCE = regex.compile(rf"({_EMOJI}(?:\u200d{_EMOJI})*)")
+
+Cell = dict[str, Any]
+
+
+class Column(NamedTuple):
+    """One byte: its character's place in the cleaned text, and its span in the typed text."""
+
+    cleaned: int
+    typed: Span
+
+
+def lanes(trace: Trace) -> dict[str, Any]:
+    """The chunks of the text's first words, and a note on any that were left out."""
+    words = first_words(trace)
+    cleaned = trace.cleaned
+    chunks, typed_end, cleaned_end = [], 0, 0
+    for group in _chunked(words):
+        first, last = group[0].word, group[-1].word
+        chunks += _gap(trace.text, (typed_end, first.span[0]), cleaned[cleaned_end : first.start])
+        chunks.append(_chunk(group, trace.text, cleaned))
+        typed_end, cleaned_end = last.span[1], last.start + len(last.text)
+    rest = len(trace.words) - len(words)
+    if not rest:
+        chunks += _gap(trace.text, (typed_end, len(trace.text)), cleaned[cleaned_end:])
+    spelled = not words or any(word.symbols for word in words)
+    return {
+        "names": [name for name in LANES if spelled or name != "bytes"],
+        "chunks": chunks,
+        "note": f"… and {count(rest, 'more word')}, not shown." if rest else "",
+    }
+
+
+def first_words(trace: Trace) -> Sequence[WordTrace]:
+    """As many words as a browser draws quickly, and always the first."""
+    columns = 0
+    for index, word in enumerate(trace.words):
+        columns += len(word.word.text.encode())
+        if index and columns > MAX_COLUMNS:
+            return trace.words[:index]
+    return trace.words
+
+
+def label(text: str) -> str:
+    """Text as it shows in a cell. An emoji sequence keeps its joiners, and stays one picture.
+
+    >>> label("a b\\u200d"), len(label("👩\\u200d🚀"))
+    ('a␣b‹ZWJ›', 3)
+    """
+    parts = _EMOJI_SEQUENCE.split(text[:MAX_CELL].replace(" ", "␣"))
+    shown = "".join(part if at % 2 else visible(part) for at, part in enumerate(parts))
+    return shown + "…" * (len(text) > MAX_CELL)
+
+
+def _chunked(words: Sequence[WordTrace]) -> Iterator[list[WordTrace]]:
+    group: list[WordTrace] = []
+    for word in words:
+        if group:
+            before, this = group[-1].word, word.word
+            spaced = this.start > before.start + len(before.text) or this.text[:1].isspace()
+            if spaced and this.span[0] >= before.span[1]:  # one entity can hold two words
+                yield group
+                group = []
+        group.append(word)
+    if group:
+        yield group
+
+
+def _gap(text: str, span: Span, cleaned: str) -> list[dict[str, Any]]:
+    """What lies between two chunks, unless that is only the usual space."""
+    typed = text[slice(*span)]
+    if typed == cleaned and typed in ("", " "):
+        return []
+    cells = _text_cells(typed, cleaned, (0, 1), span)
+    return [{"gap": True, "cells": [cell for cell in cells if cell["text"]]}]
+
+
+def _chunk(words: Sequence[WordTrace], text: str, cleaned: str) -> dict[str, Any]:
+    columns: list[Column] = []
+    cells: list[Cell] = []
+    for word in words:
+        start = len(columns)
+        characters = enumerate(zip(word.word.text, word.word.spans, strict=True), word.word.start)
+        columns += [Column(at, span) for at, (c, span) in characters for _ in c.encode()]
+        cells += _word_cells(word, start, columns)
+    cells += _letter_cells(columns, text, cleaned)
+    right_to_left = any(_RIGHT_TO_LEFT.search(word.word.text) for word in words)
+    return {"rightToLeft": right_to_left, "cells": cells}
+
+
+def _cell(lane: str, text: str, columns: Span, span: Span, **more: Any) -> Cell:
+    return {"lane": lane, "text": text, "columns": columns, "span": span, **more}
+
+
+def _word_cells(word: WordTrace, start: int, columns: Sequence[Column]) -> Iterator[Cell]:
+    index, end = word.word.word, len(columns)
+    yield _cell("words", label(word.word.text), (start, end), word.word.span, word=index)
+    at = start
+    for step in word.of(CharacterBytes):
+        for byte, symbol in zip(step.data, step.symbols, strict=True):
+            text, note = hex_bytes(bytes([byte])), f"spelled {symbol}"
+            yield _cell("bytes", text, (at, at + 1), columns[at].typed, word=index, note=note)
+            at += 1
+    at, tokens = start, word.tokens
+    for token in tokens:
+        under = at, end if token is tokens[-1] else at + len(token.data)
+        yield _cell("tokens", visible(token_text(token)), under, token.span, word=index)
+        yield _cell("ids", id_text(token), under, token.span, word=index)
+        at = under[1]
+
+
+def _letter_cells(columns: Sequence[Column], text: str, cleaned: str) -> Iterator[Cell]:
+    """The typed and cleaned lanes, cut only where both have a whole letter on each side."""
+    start, end = columns[0].cleaned, columns[-1].cleaned + 1
+    letters = {start + match.start() for match in regex.finditer(r"\X", cleaned[start:end])}
+    cuts = [
+        at
+        for at, (left, right) in enumerate(pairwise(columns), start=1)
+        if right.cleaned in letters and right.typed[0] >= left.typed[1]
+    ]
+    marks = [(at, columns[at].cleaned, columns[at].typed[0]) for at in (0, *cuts)]
+    marks.append((len(columns), end, columns[-1].typed[1]))
+    for left, right in pairwise(marks):
+        under, became, span = zip(left, right, strict=True)
+        yield from _text_cells(text[slice(*span)], cleaned[slice(*became)], under, span)
+
+
+def _text_cells(typed: str, cleaned: str, columns: Any, span: Any) -> Iterator[Cell]:
+    for lane, text in (("typed", typed), ("cleaned", cleaned)):
+        cell = _cell(lane, label(text), columns, span)
+        if not text.isascii():
+            cell["note"] = ", ".join(map(character_name, text[:MAX_CELL]))
+        if typed != cleaned:
+            cell["changed"] = True
+        yield cell

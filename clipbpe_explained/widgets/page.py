@@ -1,0 +1,77 @@
+"""The browser's half of the widgets, and the one HTML file that runs it without a kernel."""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from ..readable import shorten, visible
+from ..records import Showable
+from ..tokenizers.trace import Trace
+from ..views import to_html
+from ..views.blocks import Block
+from ..views.palette import TONES
+from ..views.trace import headline
+from .lanes import first_words
+from .scene import most_telling, scene
+from .story import story
+
+SCRIPTS = ("dom", "spans", "lanes", "ruler", "tiles", "tree", "predict", "stepper", "why")
+SCRIPTS += ("bytes", "main")
+STYLES = ("base", "controls", "lanes", "stepper", "panels")
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / "web" / name).read_text(encoding="utf-8")
+
+
+@cache
+def module() -> str:
+    """The scripts in `web/` as one ES module. Joined, they need not import one another."""
+    source = "\n".join(_read(f"{name}.js") for name in SCRIPTS)
+    return re.sub(r"(?m)^import .*\n", "", source)
+
+
+@cache
+def style_sheet() -> str:
+    """The style sheets in `web/`, with the palette that the static views use."""
+    tones = [f".cb-tone-{at} {{ --tone: rgb{rgb}; }}" for at, rgb in enumerate(TONES)]
+    return "\n".join([*(_read(f"{name}.css") for name in STYLES), *tones])
+
+
+def page(title: str, state: dict[str, Any], fallback: Showable | Block) -> str:
+    """A whole HTML document that shows `state`, or `fallback` where scripts do not run."""
+    return Template(_read("page.html")).substitute(
+        title=escape(visible(shorten(title, 200))),
+        style=style_sheet(),
+        fallback=to_html(fallback),
+        module=module(),
+        state=json.dumps(state, separators=(",", ":")).replace("<", r"\u003c"),
+    )
+
+
+def trace_page(
+    trace: Trace,
+    panels: Sequence[str] = ("lanes", "stepper", "ruler"),
+    *,
+    word: int | None = None,
+    step: int = 0,
+    why: dict[str, Any] | None = None,
+) -> str:
+    """The page for a trace, open at `step` of `word`. It carries every word's story."""
+    words = [*first_words(trace)]
+    if word is None:
+        word = most_telling(words)
+    else:
+        words.append(trace.words[word])
+    state = {
+        "scene": scene(trace, panels),
+        "stories": {each.word.word: story(each) for each in words if "stepper" in panels},
+        "cursor": (word, step),
+        "why": why,
+    }
+    return page(trace.text, state, headline(trace))

@@ -1,0 +1,87 @@
+"""One word's way to its tokens, as the changes that the stepper plays."""
+
+from typing import Any
+
+from ..readable import piece_text, visible
+from ..stages.merge import MergeStep, MergeStop
+from ..tokenizers.trace import WordTrace
+from ..views.blocks import Sentence, count, say, strong
+from ..views.merging import narrate
+from ..views.palette import run_text
+from ..views.tokens import token_text
+from .lanes import label
+from .prefixes import Tiles, tries
+from .tree import lay_out
+
+MAX_SYMBOLS = MAX_TRIES = 400
+
+
+def runs(sentence: Sentence) -> list[tuple[str, str]]:
+    """A sentence as (text, style) pairs, which the browser shows as text and never as markup."""
+    return [(run_text(run), run.style) for run in sentence.runs]
+
+
+def last_step(word: WordTrace) -> int:
+    """The stepper goes from step 0, before any merge, to this one."""
+    if "match" in word.stages:
+        return len(_frames(word)) - 1
+    return len(word.merges) if len(word.symbols) <= MAX_SYMBOLS else 0
+
+
+def story(word: WordTrace) -> dict[str, Any]:
+    """The word's first symbols and ranks, what each merge changes, and how it ends."""
+    merges, tokens = word.merges, word.tokens
+    told: dict[str, Any] = {"word": word.word.word, "text": label(word.word.text), "steps": []}
+    if "match" in word.stages:
+        tiles, (*said, end) = zip(*_frames(word), strict=True)
+        return told | {
+            "frames": tiles,
+            "steps": [{"says": runs(s)} for s in said],
+            "end": runs(end),
+        }
+    if len(word.symbols) > MAX_SYMBOLS:
+        return told | {"symbols": [], "ranks": [], "end": runs(_too_long(word))}
+    ranks = [_ranks(merge) for merge in merges] + [{}]
+    symbols = [*map(piece_text, word.symbols)] or [visible(token_text(t)) for t in tokens]
+    drawing = lay_out(word)
+    ending = [narrate(stop) for stop in word.of(MergeStop)]
+    return told | {
+        "symbols": symbols,
+        "ranks": [ranks[0].get(at) for at in range(len(symbols) - 1)],
+        "steps": [*map(_change, merges, ranks[1:])],
+        "end": runs(say(*ending, " ", strong(count(len(tokens), "token") + "."))),
+        "tree": {"box": drawing.box, "nodes": [*map(vars, drawing.nodes)]} if merges else None,
+    }
+
+
+def _frames(word: WordTrace) -> list[tuple[Tiles, Sentence]]:
+    *frames, (tiles, end) = tries(word)
+    if (rest := len(frames) - MAX_TRIES) > 0:
+        end = say(f"{count(rest, 'more try is', 'more tries are')} not shown. ", end)
+    return [*frames[:MAX_TRIES], (tiles, end)]
+
+
+def _ranks(merge: MergeStep) -> dict[int, int | None]:
+    return {found.position: found.rank for found in merge.candidates}
+
+
+def _change(merge: MergeStep, after: dict[int, int | None]) -> dict[str, Any]:
+    """A merge makes new symbols, and new pairs on each side of them. Nothing else changes."""
+    made = [place - earlier for earlier, place in enumerate(merge.places)]
+    return {
+        "pair": merge.pair,
+        "rank": merge.rank,
+        "symbol": piece_text("".join(merge.pair)),
+        "joins": [
+            {"from": place, "to": at, "ranks": (after.get(at - 1), after.get(at))}
+            for place, at in zip(merge.places, made, strict=True)
+        ],
+        "says": runs(narrate(merge)),
+    }
+
+
+def _too_long(word: WordTrace) -> Sentence:
+    return say(
+        f"This word has {len(word.symbols):,} bytes, and the stepper draws up to {MAX_SYMBOLS}. "
+        f"Its {count(len(word.merges), 'merge')} are in trace.words[{word.word.word}].merges."
+    )

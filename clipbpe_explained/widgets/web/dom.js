@@ -1,0 +1,84 @@
+// Making elements. Text always goes in as a text node, so a user's text is never read as markup.
+
+export function h(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  // JupyterLab takes the arrow keys for itself unless the focused element says otherwise.
+  if (element.matches("button, input, [tabindex]")) element.dataset.lmSuppressShortcuts = "true";
+  return put(element, ...children);
+}
+
+// Replace an element's children, skipping any that are null or false.
+export function put(element, ...children) {
+  element.replaceChildren(...children.flat().filter((child) => child || child === 0));
+  return element;
+}
+
+export const classes = (...names) => names.filter(Boolean).join(" ");
+
+export const tone = (word) => `cb-tone-${word % 4}`;
+
+export const number = (value) => value.toLocaleString("en-US");
+
+// Text in which a right-to-left word cannot change places with its neighbours.
+export function isolated(text) {
+  const rightToLeft = /((?:[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]\p{M}*)+)/u;
+  return text.split(rightToLeft).map((part, at) => (at % 2 ? h("bdi", {}, part) : part));
+}
+
+// A piece of the vocabulary, with its word-end marker set smaller.
+export function piece(text) {
+  if (!text.endsWith("</w>")) return isolated(text);
+  return [...isolated(text.slice(0, -4)), h("span", { class: "cb-marker" }, "</w>")];
+}
+
+// A sentence from Python: a list of [text, style].
+export function sentence(runs) {
+  return runs.map(([text, style]) => h("span", { class: `cb-${style}` }, ...isolated(text)));
+}
+
+export function button(label, onclick, attributes = {}) {
+  return h("button", { type: "button", class: "cb-button", onclick, ...attributes }, label);
+}
+
+// Make `rows` of elements a single tab stop, inside which the arrow keys move the focus.
+export function arrowKeys(rows, start, nearest = (row, _from, at) => row[at] ?? row.at(-1)) {
+  let stop = start ?? rows.flat()[0];
+  rows.forEach((row, y) =>
+    row.forEach((element, x) => {
+      element.tabIndex = element === stop ? 0 : -1;
+      element.dataset.lmSuppressShortcuts = "true";
+      element.onfocus = () => {
+        stop.tabIndex = -1;
+        (stop = element).tabIndex = 0;
+      };
+      element.onkeydown = (event) => {
+        const above = (other) => other && nearest(other, element, x);
+        const moves = {
+          ArrowLeft: () => row[x - 1],
+          ArrowRight: () => row[x + 1],
+          ArrowUp: () => above(rows[y - 1]),
+          ArrowDown: () => above(rows[y + 1]),
+          Home: () => row[0],
+          End: () => row.at(-1),
+        };
+        if (!moves[event.key]) return;
+        event.preventDefault();
+        event.stopPropagation();
+        moves[event.key]()?.focus();
+      };
+    }),
+  );
+}
+
+export const stillness = matchMedia("(prefers-reduced-motion: reduce)");

@@ -1,0 +1,95 @@
+// One drawing, two hosts: a Jupyter widget, and a page that has no kernel.
+//
+// The state is { scene, stories, cursor, why }, all made by Python. A panel can do two things:
+// `move` the cursor to a word and a step, and `ask` Python for a change.
+
+import { bytesPanel } from "./bytes.js";
+import { h } from "./dom.js";
+import { lanesPanel } from "./lanes.js";
+import { rulerPanel } from "./ruler.js";
+import { linkSpans } from "./spans.js";
+import { stepperPanel, wordsPanel } from "./stepper.js";
+import { bannerPanel, entriesPanel, viewPanel, whyPanel } from "./why.js";
+
+const PANELS = [bannerPanel, lanesPanel, wordsPanel, whyPanel, stepperPanel, rulerPanel, bytesPanel, entriesPanel, viewPanel];
+
+// Put the panels in `host`. Returns their root, and the function that shows a state.
+function mount(host, actions) {
+  const panels = PANELS.map((panel) => panel(actions));
+  const waiting = h("p", { class: "cb-waiting", role: "status" }, "Out of date: waiting for the kernel…");
+  const attributes = { class: "cb-root mathjax_ignore tex2jax_ignore", dir: "ltr" };
+  const root = h("div", attributes, waiting, panels.map((panel) => panel.element));
+  linkSpans(root);
+  host.replaceChildren(root);
+
+  function show(state) {
+    const focused = root.contains(document.activeElement) && document.activeElement;
+    for (const { element, update, wanted } of panels) {
+      element.hidden = !wanted(state);
+      if (!element.hidden) update(state);
+    }
+    root.classList.toggle("cb-what-if", Boolean(state.scene.whatIf));
+    // If the focused button has just gone, keep a keyboard user in the widget.
+    if (focused && !focused.offsetParent && !root.querySelector(":focus")?.offsetParent) {
+      root.querySelector('[tabindex="0"]')?.focus({ preventScroll: true });
+    }
+  }
+
+  return { root, show };
+}
+
+export function showPage(host, state) {
+  const { show } = mount(host, {
+    move: (word, step) => state.stories[word] && show((state = { ...state, cursor: [word, step] })),
+  });
+  show(state);
+  const frame = window.frameElement; // as part of another page, take just the height needed
+  if (frame) {
+    new ResizeObserver(() => (frame.style.height = `${document.body.offsetHeight + 2}px`)).observe(document.body);
+  }
+}
+
+async function render({ model, el }) {
+  const keys = ["scene", "stories", "cursor", "why", "answers"];
+  const controls = new Map();
+  let asked = false;
+  const { root, show } = mount(el, {
+    move(word, step) {
+      model.set("cursor", [word, step]);
+      model.save_changes();
+    },
+    ask(message) {
+      asked = true;
+      checkAge();
+      model.send(message);
+    },
+  });
+
+  // A busy or dead kernel must not leave an old scene looking like an answer to the new text.
+  function checkAge() {
+    const { scene, stories, cursor, answers } = state();
+    const differs = ([id, control]) => control.get("value") !== answers[id];
+    const untold = scene.stepper && cursor[0] !== null && !stories[cursor[0]];
+    root.classList.toggle("cb-stale", Boolean(asked || untold || [...controls].some(differs)));
+  }
+
+  const state = () => Object.fromEntries(keys.map((key) => [key, model.get(key)]));
+  function refresh() {
+    show(state());
+    checkAge();
+  }
+
+  for (const key of keys) model.on(`change:${key}`, refresh);
+  model.on("msg:custom", () => {
+    asked = false;
+    checkAge();
+  });
+  refresh();
+  for (const id of Object.keys(model.get("answers"))) {
+    controls.set(id, await model.widget_manager.get_model(id));
+    controls.get(id).on("change:value", checkAge);
+  }
+  return () => controls.forEach((control) => control.off("change:value", checkAge));
+}
+
+export default { render };
