@@ -1,0 +1,24 @@
+"""WordPiece: the pipeline of affjljoo3581/GPT2, from a vocabulary to training rows, and BERT's.
+
+>>> Tokenizer(Vocab.from_words("<unk> play ##ing")).encode("Playing chess")
+['play', '##ing', '<unk>']
+"""
+
+from ..word_lists import VocabularyWarning
+from .base import WordPieceTokenizer
+from .bert import BertTokenizer, read_bert_vocab
+from .corpus import Dataset, EndOfData, TokenizedCorpus
+from .tokenizer import Tokenizer
+from .vocab import Vocab
+
+__all__ = [
+    "BertTokenizer",
+    "Dataset",
+    "EndOfData",
+    "TokenizedCorpus",
+    "Tokenizer",
+    "Vocab",
+    "VocabularyWarning",
+    "WordPieceTokenizer",
+    "read_bert_vocab",
+]
