@@ -5,8 +5,8 @@ import gzip
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from io import BufferedIOBase, BufferedReader
+from contextlib import contextmanager, suppress
+from io import BufferedIOBase, BufferedReader, BytesIO
 from pathlib import Path
 from typing import TextIO
 
@@ -38,6 +38,8 @@ def reading(path: PathLike) -> Iterator[None]:
         raise DamagedFileError(f"{path}: damaged gzip file ({error}). Get a new copy.") from None
     except OSError as error:
         raise FileError(f"{path}: cannot be read ({error.strerror}).") from None
+    except MemoryError:
+        raise LimitError(f"{path}: too large for the memory available.") from None
 
 
 def unpacked(file: BufferedReader) -> BufferedIOBase:
@@ -47,39 +49,46 @@ def unpacked(file: BufferedReader) -> BufferedIOBase:
 
 def read_bytes(path: PathLike) -> bytes:
     """The file's contents, unpacked if it is gzipped."""
+    too_large = LimitError(
+        f"{path}: holds more than {MAX_FILE_BYTES // 2**20} MB, the limit for a tokenizer file. "
+        "Check that it is the right file."
+    )
     with reading(path), as_path(path).open("rb") as file:
         source = unpacked(file)
-        chunks: list[bytes] = []
-        size = 0
+        if file.seekable():  # look past the limit first, holding nothing in memory
+            source.seek(MAX_FILE_BYTES)
+            if source.read(1):
+                raise too_large
+            source.seek(0)
+        data = BytesIO()
         while chunk := source.read(2**20):
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > MAX_FILE_BYTES:
-                chunks.clear()
-                raise LimitError(
-                    f"{path}: holds more than {MAX_FILE_BYTES // 2**20} MB, the limit for a "
-                    "tokenizer file. Check that it is the right file."
-                )
-    return b"".join(chunks)
+            data.write(chunk)
+            if data.tell() > MAX_FILE_BYTES:
+                raise too_large
+        return data.getvalue()
 
 
 def read_text(path: PathLike) -> str:
     """The file's text, from UTF-8 or marked UTF-16, with no BOM and with LF line ends."""
-    data = read_bytes(path)
+    with reading(path):
+        return decode_text(read_bytes(path), path).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_text(data: bytes, path: PathLike) -> str:
+    """The text in `data`, which was read from `path`, with no BOM. Line ends stay as they are."""
     if data.startswith(b"version https://git-lfs"):
         raise DamagedFileError(
             f"{path}, line 1: this is a Git LFS pointer, not the file. Run `git lfs pull`."
         )
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        return data.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise DamagedFileError(
             f"{path}, line {line}: byte {error.object[error.start]:#04x} is not valid "
             f"{error.encoding.upper()}. Save the file as UTF-8."
         ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_new(path: PathLike, *, overwrite: bool) -> Path:
@@ -90,7 +99,17 @@ def check_new(path: PathLike, *, overwrite: bool) -> Path:
             f"{path} already exists. Choose another name, or replace it with overwrite=True "
             "(--force on the command line)."
         )
+    if os.path.exists(target) and not target.is_file():  # noqa: PTH110 (Path's can raise)
+        raise FileError(f"{path} is a folder or a device, not a file. Choose another name.")
     return target
+
+
+def check_not_input(output: PathLike, source: object) -> None:
+    """Refuse to write over the file that is being read, even with `overwrite`."""
+    if isinstance(source, str | os.PathLike):
+        with suppress(OSError):
+            if as_path(output).samefile(as_path(source)):
+                raise InputError(f"{output} is the file being read. Choose another name.")
 
 
 @contextmanager

@@ -7,6 +7,7 @@ MAX_TRACE_CHARACTERS = 100_000
 MAX_TRACE_WORD_BYTES = 10_000
 MAX_CLEANING_ROUNDS = 100
 MAX_FILE_BYTES = 256 * 2**20
+MAX_RULES = 2_000_000
 
 USE_ENCODE = "Use `encode` for its ids, or `audit` for a file of many texts."
 
@@ -29,6 +30,11 @@ def check_traceable_word(word: str) -> None:
         raise LimitError(
             f"One word has {size:,} bytes; the limit is {MAX_TRACE_WORD_BYTES:,}. {USE_ENCODE}"
         )
+
+
+def cleaning_rounds(length: int) -> int:
+    """How often `encode` may go over a line: never too few for a short one, or for real damage."""
+    return 12 + 2_000_000 // (length + 1)
 
 
 def check_count(name: str, value: object, *, least: int = 0) -> int:

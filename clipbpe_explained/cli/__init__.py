@@ -4,6 +4,7 @@ import io
 import os
 import pkgutil
 import sys
+import warnings
 from importlib import import_module
 
 from ..errors import Error
@@ -14,20 +15,28 @@ for _module in pkgutil.iter_modules(commands.__path__):
     import_module(f"{commands.__name__}.{_module.name}")
 
 
+def _complain(message: str) -> None:
+    from ..readable import visible
+
+    print(f"clipbpe: {visible(message)}", file=sys.stderr)
+
+
 def main() -> None:
     """Run the command. A user's mistake is a line or two on standard error, not a traceback."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe is not UTF-8 by default
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.showwarning = lambda message, *_, **__: _complain(f"warning: {message}")
     try:
         try:
             app(prog_name="clipbpe")
         finally:
             sys.stdout.flush()
     except Error as error:
-        from ..readable import visible
-
-        print(f"clipbpe: {visible(str(error))}", file=sys.stderr)
+        _complain(str(error))
+        sys.exit(1)
+    except MemoryError:
+        _complain("Out of memory. Try a smaller input.")
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -15,7 +15,7 @@ BLOCK = 2**18
 UNREADABLE = "\udcff"
 """Stands for bytes that are not valid in the file's encoding. No valid bytes decode to it."""
 
-codecs.register_error("clipbpe.mark", lambda error: (UNREADABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("clipbpe.mark", lambda error: (UNREADABLE, error.end))
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "UTF-32",
@@ -58,17 +58,20 @@ class Lines:
         self.name = "standard input" if path == "-" else str(as_path(path))
         self.encoding = encoding and _known(encoding)
         """None for as long as the file has been plain ASCII."""
+        self.damaged = False
+        """Whether bad bytes have been met so far."""
 
     @property
     def complaint(self) -> str:
         """What to say about a line with `UNREADABLE` in it."""
         return (
-            f"not valid {self.encoding}. Save the file as UTF-8, or name its encoding (--encoding)."
+            f"Not valid {self.encoding}. Save the file as UTF-8, or name its encoding (--encoding)."
         )
 
     def __iter__(self) -> Iterator[str]:
         done, rest = 0, ""
         for text in self._texts():
+            self.damaged |= UNREADABLE in text
             text = rest + text
             held = "\r" * text.endswith("\r")  # its "\n" may start the next block
             *lines, rest = (

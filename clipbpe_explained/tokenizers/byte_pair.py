@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from ..errors import InputError
 from ..limits import MAX_TRACE_CHARACTERS, check_text, check_traceable_word
@@ -16,8 +16,9 @@ from ..stages.ids import Token, assign_ids
 from ..stages.merge import MergeStop, Stop
 from ..stages.pairs import Ranks, find_pairs
 from ..stages.split import Word
-from .fast import merged
+from .fast import WordCache, merged
 from .long_words import merge_any_length
+from .subset import Without
 from .table import MergeTable
 
 
@@ -101,6 +102,18 @@ class BytePairTokenizer(ABC):
         """The pieces that merging makes of one word, which is taken as already cleaned."""
         return merged(spell(word, self.suffix), self.ranks)
 
+    def word_ids(self, word: str) -> Sequence[int]:
+        """The ids of one word, which is taken as already cleaned."""
+        return [self.vocab[piece] for piece in self.split_word(word)]
+
+    @cached_property
+    def word_cache(self) -> Mapping[str, Sequence[int]]:
+        """`word_ids`, remembered. Copies and pickles start with an empty cache of their own."""
+        return WordCache(self.word_ids)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "word_cache"}
+
     def decode(self, ids: Iterable[int]) -> str:
         """The text that `ids` stand for."""
         return decoded_text(self.decode_steps(ids))
@@ -119,9 +132,7 @@ class BytePairTokenizer(ABC):
         pairs = [self._known_rule(rule) for rule in rules]
         other = copy.copy(self)
         other.banned = tuple(dict.fromkeys([*self.banned, *pairs]))
-        other.ranks = ranks = dict(self.ranks)
-        for pair in pairs:
-            ranks.pop(pair, None)
+        other.ranks = Without(self.ranks, pairs) if pairs else self.ranks
         return other
 
     def _known_rule(self, rule: object) -> Pair:
@@ -130,7 +141,7 @@ class BytePairTokenizer(ABC):
                 pair = left, right
             case _:
                 raise InputError(f"A rule is a pair of symbols such as ('re', 'c'), not {rule!r}.")
-        if pair not in self.ranks and pair not in self.table.ranks:
+        if pair not in self.ranks and self.table.rank_of(pair) is None:
             hint = f" At a word's end the second symbol ends in {self.suffix}." * bool(self.suffix)
             raise InputError(f"The table has no rule {pair!r} to ban.{hint}")
         return pair

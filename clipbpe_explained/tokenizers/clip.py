@@ -1,22 +1,26 @@
 """CLIP's tokenizer, assembled from the stages."""
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any, Self
 
 from ..disk import PathLike, as_path
 from ..errors import InputError, TooLongError
-from ..limits import check_count, check_text
+from ..limits import MAX_TRACE_WORD_BYTES, check_count, check_text, check_traceable_word
 from ..records import Pair, Step
 from ..stages.bytes import WORD_END
 from ..stages.clean import Cleaned, clean
 from ..stages.frame import CONTEXT_LENGTH, frame
-from ..stages.ids import END, FIRST_RULE_ID, START, vocabulary
+from ..stages.ids import END, FIRST_RULE_ID, START
+from ..stages.pairs import Ranks
 from ..stages.split import Word, split
 from ..tensors import as_tensors
 from .byte_pair import BytePairTokenizer
-from .fast import clip_words
+from .fast import SHORT_WORD, Joins, clip_words, find_words, merged_ids
+from .fast_clean import repaired
+from .index import RuleIndex
+from .subset import Without
 from .table import CLIP_MERGES, MergeTable, shipped_table
 
 
@@ -49,22 +53,59 @@ class ClipTokenizer(BytePairTokenizer):
         self.merges = real_merges if merges is None else check_count("merges", merges)
         if self.merges > len(table):
             raise InputError(f"merges={merges:,}, but the table has only {len(table):,} rules.")
-        rules = table.first(self.merges)
-        self.ranks = {pair: rank for rank, pair in enumerate(rules)}
-        self.vocab = {piece: id for id, piece in enumerate(vocabulary(rules))}
-        self.__dict__.pop("pieces", None)
 
     def with_merges(self, merges: int) -> Self:
         other = copy.copy(self)
         other._adopt(self.table, self.real_merges, merges)
-        return other.without(*self.banned) if self.banned else other
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle leaves out what follows from the table."""
+        derived = ("ranks", "vocab", "pieces", "_index", "_joins")
+        return {key: item for key, item in super().__getstate__().items() if key not in derived}
+
+    @cached_property
+    def _index(self) -> RuleIndex:
+        return self.table.index(self.merges)
+
+    @cached_property
+    def ranks(self) -> Ranks:  # type: ignore[override]
+        ranks = self._index.ranks_below(self.merges)
+        return Without(ranks, self.banned) if self.banned else ranks
+
+    @cached_property
+    def vocab(self) -> Mapping[str, int]:  # type: ignore[override]
+        return self._index.vocab_below(self.merges)
+
+    @cached_property
+    def pieces(self) -> Mapping[int, str]:
+        return self._index.pieces_below(self.merges)
+
+    @cached_property
+    def _joins(self) -> Joins | None:
+        return self._index.joins_without(self.banned)
 
     def encode(self, text: str) -> list[int]:
         ids: list[int] = []
-        for word in clip_words(check_text(text)):
-            pieces = [word] if word in (START, END) else self.split_word(word)
-            ids += [self.vocab[piece] for piece in pieces]
+        cache = self.word_cache
+        for chunk in repaired(check_text(text)).lower().split():
+            ids += cache[chunk]
         return ids
+
+    def word_ids(self, word: str) -> Sequence[int]:
+        """The ids of cleaned text with no whitespace in it: one word, or several as in `cat's,`."""
+        if not word.isalpha():
+            if (words := find_words(word)) != [word]:
+                return [id for part in words for id in self.word_cache[part]]
+            if word in (START, END):
+                return [self.vocab[word]]
+        findable = word.isascii() and self.table.whole_words and not self.banned
+        if findable and (id := self.vocab.get(word + WORD_END)):
+            return [id]
+        data = word.encode()
+        if len(data) > SHORT_WORD or self._joins is None:
+            return super().word_ids(word)
+        return merged_ids(data, self._joins, FIRST_RULE_ID + self.merges)
 
     def tokenize(
         self,
@@ -91,6 +132,9 @@ class ClipTokenizer(BytePairTokenizer):
         return tensors.reshape(len(rows), context_length) if return_tensors else rows
 
     def split_steps(self, text: str) -> Iterator[Step]:
+        if len(text) > MAX_TRACE_WORD_BYTES // 4:  # refuse by the quick route, before the slow one
+            for word in clip_words(text):
+                check_traceable_word(word)
         for step in clean(text):
             yield step
             if isinstance(step, Cleaned):

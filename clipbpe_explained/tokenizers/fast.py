@@ -1,18 +1,93 @@
-"""The quick route to the same ids that the stages give. Property tests hold the two equal."""
+"""The quick route to the same ids that the stages give. Property tests hold the two equal.
 
-from collections.abc import Iterator, Sequence
+Text is cleaned (`fast_clean.py`) and cut at whitespace. A chunk seen before comes from a cache, a
+word that is one token is looked up whole, and any other word is merged as a list of numbers.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
+from itertools import pairwise
+
+import regex
 
 from ..records import Pair
-from ..stages.clean import collapse_whitespace, repair_and_unescape
+from ..stages.bytes import ALPHABET
+from ..stages.ids import FIRST_RULE_ID
 from ..stages.pairs import Ranks
-from ..stages.split import PATTERN
+from ..stages.split import BRANCHES, PATTERN
+from .fast_clean import repaired
+
+Joins = list[Mapping[int, int]]
+"""Rules as numbers: `joins[left][right]` is the id that those two ids merge into."""
+
+SHORT_WORD = 200
+"""Up to this many bytes, rescanning a word after each merge is quicker than keeping a queue."""
+
+find_words = regex.compile("|".join(BRANCHES.values()), PATTERN.flags).findall
+_BYTE_IDS = bytes.maketrans(bytes(list(ALPHABET)), bytes(range(256)))
+_NO_RULE = 2**30 - 1
+
+
+class WordCache(dict[str, Sequence[int]]):
+    """`cache[word]` is `ids_of(word)`, remembered. When it is full it starts again."""
+
+    ROOM = 2_000_000
+    """In characters. Each entry counts for 16 more than it has."""
+
+    def __init__(self, ids_of: Callable[[str], Sequence[int]]) -> None:
+        self.ids_of, self.used = ids_of, 0
+
+    def __missing__(self, word: str) -> Sequence[int]:
+        ids = self.ids_of(word)
+        if len(word) <= SHORT_WORD:
+            if self.used > self.ROOM:
+                self.clear()
+                self.used = 0
+            self[word] = ids
+            self.used += len(word) + 16
+        return ids
 
 
 def clip_words(text: str) -> list[str]:
     """Clean and split `text` as CLIP does, without records or spans."""
-    cleaned = collapse_whitespace(repair_and_unescape(text)).lower()
-    return [match.group() for match in PATTERN.finditer(cleaned)]
+    return find_words(repaired(text).lower())
+
+
+def joins_of(rules: Sequence[Pair], vocab: Mapping[str, int]) -> Joins | None:
+    """The rules as numbers, or None for a table that `merged_ids` would get wrong.
+
+    It needs what training gives: each rule makes a new piece, out of pieces made before it.
+    """
+    if len(vocab) != FIRST_RULE_ID + len(rules) + 2:
+        return None
+    rows: dict[int, dict[int, int]] = {}
+    for id, (left, right) in enumerate(rules, FIRST_RULE_ID):
+        first, second = vocab.get(left, id), vocab.get(right, id)
+        if first >= id or second >= id:
+            return None
+        rows.setdefault(first, {})[second] = id
+    joins: Joins = [{}] * len(vocab)
+    for first, row in rows.items():
+        joins[first] = row
+    return joins
+
+
+def merged_ids(data: bytes, joins: Joins, cutoff: int) -> list[int]:
+    """The ids of one word, using the rules that make ids below `cutoff`.
+
+    A rule's id is 512 + its rank, so the lowest id on offer is the next merge.
+    """
+    ids = [*data.translate(_BYTE_IDS), -1]  # -1 joins nothing, and spares a test at each end
+    ids[-2] += 256  # the same byte with </w>
+    offers = [joins[left].get(right, _NO_RULE) for left, right in pairwise(ids)]
+    while (id := min(offers)) < cutoff:
+        at = offers.index(id)
+        ids[at] = id
+        del ids[at + 1], offers[at]
+        offers[at - 1] = joins[ids[at - 1]].get(id, _NO_RULE)
+        offers[at] = joins[id].get(ids[at + 1], _NO_RULE)
+    ids.pop()
+    return ids
 
 
 def merged(symbols: Sequence[str], ranks: Ranks) -> list[str]:

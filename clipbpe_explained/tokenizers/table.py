@@ -11,9 +11,11 @@ from typing import Self
 
 from ..data import CLIP_TABLE, CLIP_TABLE_SHA256
 from ..disk import PathLike, read_text, reading
-from ..errors import DamagedFileError
+from ..errors import DamagedFileError, LimitError
+from ..limits import MAX_RULES
 from ..records import Pair
 from ..stages.bytes import BYTE_OF, WORD_END
+from .index import RuleIndex
 
 CLIP_MERGES = 48_894
 """How many rules CLIP uses. The file goes on for 213,250 more."""
@@ -22,13 +24,17 @@ CLIP_MERGES = 48_894
 class MergeTable:
     """A list of rules, of which a tokenizer uses the first so many."""
 
+    whole_words = False
+    """Whether every piece is known to be what its own letters merge into."""
+
     def __init__(self, rules: Iterable[Pair]) -> None:
         self._rules = list(rules)
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
         """The table in a file, gzipped or not."""
-        return cls(parse_rules(read_text(path), str(path)))
+        with reading(path):
+            return cls(parse_rules(read_text(path), str(path)))
 
     def first(self, count: int) -> Sequence[Pair]:
         """The first `count` rules, or all of them if there are fewer."""
@@ -37,10 +43,14 @@ class MergeTable:
     def __len__(self) -> int:
         return len(self._rules)
 
+    def index(self, count: int) -> RuleIndex:
+        """An index that covers the first `count` rules."""
+        return RuleIndex(self.first(count))
+
     @cached_property
     def ranks(self) -> dict[Pair, int]:
         """The rank of every rule in the table, used or not."""
-        return {pair: rank for rank, pair in enumerate(self.first(len(self)))}
+        return self.index(len(self)).ranks
 
     def rank_of(self, pair: Pair) -> int | None:
         """The rank of one rule, used or not. None if the table does not have it.
@@ -54,28 +64,46 @@ class MergeTable:
 class ShippedTable(MergeTable):
     """CLIP's own table. Its checksum vouches for it, so it is unpacked only as far as needed."""
 
-    _searches = 0
+    whole_words = True
+
+    def __init__(self, rules: Iterable[Pair]) -> None:
+        super().__init__(rules)
+        self._indexes: dict[int, RuleIndex] = {}
+        self._searches = 0
+
+    def first(self, count: int) -> Sequence[Pair]:
+        if len(self._rules) < min(count, len(self)):
+            with gzip.open(io.BytesIO(_shipped_bytes()), "rt", encoding="utf-8") as file:
+                parts = iter("".join(islice(file, 1, self._shelf(count) + 1)).split())
+            self._rules = list(zip(parts, parts, strict=True))
+        return super().first(count)
+
+    def index(self, count: int) -> RuleIndex:
+        size = self._shelf(count)
+        if size not in self._indexes:
+            self._indexes[size] = RuleIndex(self.first(size))
+        return self._indexes[size]
+
+    def _shelf(self, count: int) -> int:
+        """The table comes in two sizes: what CLIP uses, and all of it."""
+        return CLIP_MERGES if count <= CLIP_MERGES else len(self)
 
     def rank_of(self, pair: Pair) -> int | None:
-        """Search the file's text, until so many have asked that an index would have been quicker."""
-        self._searches += 1
-        if self._searches > 100 or "ranks" in vars(self):
-            return super().rank_of(pair)
+        """Search the file's text, until so many have asked that listing its lines is quicker."""
         line = " ".join(pair).encode(errors="surrogatepass")
+        self._searches += 1
+        if self._searches > 30 or b"\n" in line:
+            return self._rank_of_line.get(line)
         at = self._text.find(b"\n%b\n" % line)
-        return None if at < 0 or b"\n" in line else self._text.count(b"\n", 0, at)
+        return None if at < 0 else self._text.count(b"\n", 0, at)
 
     @cached_property
     def _text(self) -> bytes:
         return gzip.decompress(_shipped_bytes())
 
-    def first(self, count: int) -> Sequence[Pair]:
-        if len(self._rules) < min(count, len(self)):
-            wanted = CLIP_MERGES if count <= CLIP_MERGES else len(self)
-            with gzip.open(io.BytesIO(_shipped_bytes()), "rt", encoding="utf-8") as file:
-                parts = iter("".join(islice(file, 1, wanted + 1)).split())
-            self._rules = list(zip(parts, parts, strict=True))
-        return super().first(count)
+    @cached_property
+    def _rank_of_line(self) -> dict[bytes, int]:
+        return {line: rank for rank, line in enumerate(self._text.splitlines()[1:])}
 
     def __len__(self) -> int:
         return 262_144
@@ -106,8 +134,16 @@ def parse_rules(text: str, source: str) -> list[Pair]:
     >>> parse_rules("#version: 0.2\\ni n\\n# #\\n", "example")
     [('i', 'n'), ('#', '#')]
     """
+    if text.count("\n") > MAX_RULES + 1:
+        raise LimitError(
+            f"{source}: over {MAX_RULES:,} lines, the limit for a merge table. "
+            "Check that it is the right file."
+        )
     header, *lines = text.rstrip().split("\n")
-    if [symbol.removesuffix(WORD_END) in BYTE_OF for symbol in header.split()] == [True, True]:
+    if [symbol.removesuffix(WORD_END) in BYTE_OF for symbol in header.split(None, 2)] == [
+        True,
+        True,
+    ]:
         raise DamagedFileError(
             f"{source}, line 1: this is a rule, but a merge table's first line is a header. "
             "Add the line `#version: 0.2` above it."
@@ -116,7 +152,7 @@ def parse_rules(text: str, source: str) -> list[Pair]:
         raise DamagedFileError(f"{source}, line 1: no merge rules. Check that it is a merge table.")
     rules = []
     for number, line in enumerate(lines, start=2):
-        parts = line.split()
+        parts = line.split(None, 2)
         if len(parts) != 2 or not BYTE_OF.keys() >= set(parts[0] + parts[1]):
             raise DamagedFileError(
                 f"{source}, line {number}: {reprlib.repr(line)} is not a merge rule (two symbols "

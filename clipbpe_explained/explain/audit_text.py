@@ -1,0 +1,108 @@
+"""What an audit needs to know about one text."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
+
+from ..errors import Error, LimitError
+from ..limits import check_text
+from ..readable import INVISIBLE
+from ..records import Step
+from ..stages.clean import CleanStep, clean
+from ..stages.decode import decoded_text
+from ..stages.ids import Token
+from ..stages.split import Word
+from ..tokenizers.clip import ClipTokenizer
+from ..tokenizers.fast import find_words
+from ..tokenizers.fast_clean import repaired
+from ..tokenizers.protocol import Traceable
+from ..tokenizers.trace import trace
+
+TRACED = 5_000
+"""A text of more characters is counted, but its changes are not followed one by one."""
+
+ROUTINE = {"strip", "collapse_whitespace", "lower", "add_prefix_space", "strip_beside_added_token"}
+"""Changes of case and spacing, which nearly every text has."""
+
+
+class Reading(NamedTuple):
+    ids: list[int]
+    words: list[tuple[str, int]]
+    """Each cleaned word, and how many tokens it takes."""
+    fixes: dict[str, tuple[str, str]]
+    """For each kind of repair, the first stretch that it changed: before and after."""
+    invisible: list[str]
+
+
+def read(text: str, tokenizer: Traceable) -> Reading:
+    """One text through `tokenizer`: by the quick route for CLIP, and record by record otherwise."""
+    invisible = []
+    if not (text.isascii() and text.isprintable()):
+        invisible = [each for each in dict.fromkeys(INVISIBLE.findall(text)) if each not in "\t\n"]
+    ids: list[int] = []
+    words = []
+    if not isinstance(tokenizer, ClipTokenizer):
+        traced = trace(text, tokenizer)
+        sizes = dict.fromkeys((word.word for word in traced.of(Word)), 0)
+        for token in traced.of(Token):
+            sizes[token.word] += 1
+        words = [(word.text, sizes[word.word]) for word in traced.of(Word)]
+        return Reading(traced.ids, words, _fixes(traced.steps), invisible)
+    mended, cache = repaired(check_text(text)), tokenizer.word_cache
+    for word in find_words(mended.lower()):
+        ids += (own := cache[word])
+        words.append((word, len(own)))
+    return Reading(ids, words, {} if mended == text else _clip_fixes(text, mended), invisible)
+
+
+def _clip_fixes(text: str, mended: str) -> dict[str, tuple[str, str]]:
+    if len(text) <= TRACED:
+        with suppress(LimitError):
+            return _fixes(takewhile(lambda step: getattr(step, "name", "") != "lower", clean(text)))
+    return {"not_followed": (text[:30], mended[:30])}
+
+
+def _fixes(steps: Iterable[Step]) -> dict[str, tuple[str, str]]:
+    fixes: dict[str, tuple[str, str]] = {}
+    for step in steps:
+        if isinstance(step, CleanStep) and step.name not in ROUTINE and step.name not in fixes:
+            at = sum(takewhile(bool, map(str.__eq__, step.before, step.after)))  # same so far
+            fixes[step.name] = _from(step.before, at), _from(step.after, at)
+    return fixes
+
+
+def _from(text: str, at: int) -> str:
+    """The word at `at`, or as much of it as is near."""
+    start = max(text.rfind(" ", 0, at) + 1, at - 10)
+    end = text.find(" ", at + 1, at + 12)
+    return text[start : at + 12 if end < 0 else end]
+
+
+def around(text: str, character: str) -> str:
+    """The stretch of `text` in which `character` first occurs."""
+    return _from(text, text.index(character))
+
+
+def lost_text(ids: Sequence[int], tokenizer: Traceable) -> str:
+    """What ids that were cut off decode to."""
+    return decoded_text(tokenizer.decode_steps(ids)).strip()
+
+
+def lost_as_typed(text: str, limit: int, tokenizer: Traceable) -> str | None:
+    """The end of `text` that lies past `limit` tokens, or None if it is too much to trace."""
+    if len(text) <= TRACED:
+        with suppress(LimitError):
+            return text[trace(text, tokenizer).tokens[limit].span[0] :]
+    return None
+
+
+def effect_of(character: str, tokenizer: Traceable) -> str:
+    """What the tokenizer does with `character`, found by putting it between two letters."""
+    try:
+        found, joined, apart = (read(f"a{gap}b", tokenizer).ids for gap in (character, "", " "))
+    except Error:
+        return ""
+    return (
+        "vanishes" if found == joined else "acts as a space" if found == apart else "costs tokens"
+    )

@@ -1,0 +1,221 @@
+"""The view of an audit: a short one for a screen, and a full one for its HTML file."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TypeVar
+from unicodedata import normalize
+
+from ..explain.audit_records import Audit, CostlyWord, Example, Finding, Place
+from ..readable import shorten, visible
+from . import to_html, view
+from .blocks import Bar, Block, Cell, Section, code, count, dim, say, section, strong, table
+from .cleaning import FIXES
+from .prose import note_list, prose
+from .tokens import what_if_warning
+
+T = TypeVar("T", bound=Place)
+
+_FIXES = FIXES | {"not_followed": "repairs too long to follow one by one"}
+
+
+@view.register
+def _audit(report: Audit) -> Block:
+    return _Report(report, rows=5, examples=1, width=60).draw()
+
+
+def document(report: Audit) -> str:
+    """Everything that the report holds, as a page."""
+    body = to_html(_Report(report, rows=1000, examples=10, width=1000).draw())
+    return (
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        '<meta name="color-scheme" content="light dark">\n'
+        f"<title>Audit of {escape(visible(report.source or 'texts'))}</title>\n"
+        '<body style="max-width:1100px;margin:2em auto;padding:0 1em;font-family:sans-serif">\n'
+        f"{body}\n</body></html>\n"
+    )
+
+
+@dataclass
+class _Report:
+    audit: Audit
+    rows: int
+    examples: int
+    width: int
+
+    def draw(self) -> Block:
+        audit = self.audit
+        return section(
+            what_if_warning(audit.tokenizer, audit.what_if),
+            *self._headline(),
+            note_list(audit.notes),
+            self._listing(
+                "Rows that gave no text",
+                ("Problem", "Row"),
+                audit.problems,
+                lambda bad: (bad.problem, code(self._cut(bad.text)) if bad.text else ""),
+                total=audit.bad_rows,
+            ),
+            self._histogram(),
+            self._listing(
+                "Texts over the limit",
+                ("Tokens", "Starts", "The model never reads"),
+                audit.longest,
+                lambda each: (each.tokens, _start(each.text), code(self._cut(each.lost))),
+                total=audit.over_limit,
+            ),
+            self._listing(
+                "Words that cost most",
+                ("Times", "Extra", "Tokens, and why"),
+                audit.costly_words,
+                lambda word: (word.count, word.count * (word.tokens - 1), _reason(word)),
+                key="Extra is the tokens spent beyond one for each time. The line is the first.",
+            ),
+            self._findings("What cleaning changed, beyond case and spacing", audit.cleaning),
+            self._findings("Invisible characters", audit.invisible),
+            self._scripts(),
+        )
+
+    def _headline(self) -> list[Block | None]:
+        audit = self.audit
+        source = f" in {audit.source}" * bool(audit.source)
+        bad = say(count(audit.bad_rows, "row"), " gave no text.", warning=True)
+        if not audit.texts:
+            return [say(strong(f"No texts{source}.")), bad if audit.bad_rows else None]
+        if audit.limit is None:
+            verdict = "No limit is set."
+        elif audit.over_limit:
+            share = _share(audit.over_limit, audit.texts)
+            verdict = (
+                f"Over the limit of {audit.limit:,}: {count(audit.over_limit, 'text')} "
+                f"({share}), losing {count(audit.lost_tokens, 'token')}."
+            )
+        else:
+            verdict = f"None is over the limit of {audit.limit:,}."
+        return [
+            say(
+                strong(f"{count(audit.texts, 'text')}{source}: "),
+                f"{count(audit.tokens, audit.tokenizer + ' token')}, ",
+                f"{audit.tokens / audit.texts:,.1f} on average and {max(audit.lengths):,} at most.",
+            ),
+            say(strong(verdict), f" Cleaning repaired or rewrote {count(audit.changed, 'text')}."),
+            bad if audit.bad_rows else None,
+        ]
+
+    def _histogram(self) -> Block | None:
+        """About ten equal bins up to the limit, and past it bins that double."""
+        lengths, limit = self.audit.lengths, self.audit.limit
+        if not lengths:
+            return None
+        top = max(lengths) if limit is None else min(max(lengths), limit)
+        step = next(n * 10**p for p in range(9) for n in (1, 2, 5) if 10 * n * 10**p >= top)
+        ends = [*range(step, top, step), top]
+        while ends[-1] < max(lengths):
+            ends.append(min(2 * ends[-1] + (ends[-1] == 0), max(lengths)))
+        bins: Counter[int] = Counter()
+        for length, texts in lengths.items():
+            bins[bisect_left(ends, length)] += texts
+        rows = []
+        for at in range(min(bins), len(ends)):
+            start, end = ends[at - 1] + 1 if at else min(1, *lengths), ends[at]
+            label = "over the limit" if limit is not None and end > limit else ""
+            name = f"{start:,}" if start == end else f"{start:,}–{end:,}"
+            rows.append((name, bins[at], Bar(bins[at] / max(bins.values()), label)))
+        return section(table(("Tokens", "Texts", ""), rows), title="Lengths")
+
+    def _findings(self, title: str, findings: Sequence[Finding]) -> Block | None:
+        rows: list[tuple[Cell, ...]] = []
+        for finding in findings[: self.rows]:
+            name = say(_FIXES.get(finding.name, finding.name.replace("_", " ")))
+            head: tuple[Cell, ...] = (
+                say(name, dim(f" ({finding.effect})" * bool(finding.effect))),
+                finding.texts,
+            )
+            for example in finding.examples[: self.examples]:
+                rows.append((*head, self._where(example), _change(example)))
+                head = "", ""
+        headers = ("What", "Texts", self._place_header, "Example")
+        return self._titled(title, headers, rows, len(findings) - self.rows)
+
+    def _scripts(self) -> Block | None:
+        scripts = self.audit.scripts
+        shown = scripts[: 2 * self.rows]
+        most = max((each.tokens_per_character for each in shown), default=0) or 1
+        rows = [
+            (
+                each.script,
+                each.characters,
+                Bar(each.tokens_per_character / most, f"{each.tokens_per_character:.2f}"),
+                self._where(each),
+            )
+            for each in shown
+        ]
+        headers = ("Script", "Characters", "Tokens per character", self._place_header)
+        return self._titled("Scripts", headers, rows, len(scripts) - len(shown))
+
+    def _listing(
+        self,
+        title: str,
+        headers: tuple[str, ...],
+        items: Sequence[T],
+        row: Callable[[T], tuple[Cell, ...]],
+        *,
+        total: int = 0,
+        key: str = "",
+    ) -> Block | None:
+        rows = [(self._where(item), *row(item)) for item in items[: self.rows]]
+        left_out = max(total, len(items)) - len(rows)
+        return self._titled(title, (self._place_header, *headers), rows, left_out, key)
+
+    @staticmethod
+    def _titled(
+        title: str, headers: Sequence[str], rows: Sequence[Sequence[Cell]], left: int, key: str = ""
+    ) -> Section | None:
+        remarks = [key, f"… and {left:,} more, not shown." * (left > 0)]
+        below = (say(dim(remark)) for remark in reversed(remarks) if remark)
+        return section(table(headers, rows), *below, title=title) if rows else None
+
+    @cached_property
+    def _place_header(self) -> str:
+        first = next(iter((*self.audit.scripts, *self.audit.problems)), None)
+        return (
+            "File"
+            if first and first.file != self.audit.source
+            else "Line"
+            if self.audit.source
+            else "Item"
+        )
+
+    def _where(self, place: Place) -> Cell:
+        """In one file, a line number is enough. In a folder, each file is one text."""
+        if place.file == self.audit.source:
+            return place.line
+        return str(Path(place.file).relative_to(self.audit.source))
+
+    def _cut(self, text: str) -> str:
+        return shorten(text, self.width)
+
+
+def _start(text: str) -> Cell:
+    return code(text[:20] + "…" * (len(text) > 20))
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%}" if 1000 * part >= whole else "under 0.1%"
+
+
+def _reason(word: CostlyWord) -> Cell:
+    return say(prose(word.why)) if word.pieces else say(code(shorten(word.word, 30)), " ", word.why)
+
+
+def _change(example: Example) -> Cell:
+    if example.after is None:
+        return code(example.text)
+    alike = normalize("NFC", example.text) == example.after
+    remark = dim(" (it looks the same, but is stored differently)" * alike)
+    return say(code(example.text), " → ", code(example.after), remark)
