@@ -1,0 +1,126 @@
+"""Two texts, token by token: where do they part, or where do they become the same?"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import ClassVar
+
+from ..records import record
+from ..stages.frame import Frame
+from ..stages.ids import Token
+from ..stages.split import Word
+from ..tokenizers.protocol import Traceable
+from ..tokenizers.trace import Trace, trace
+from .answer import Answer
+from .wording import counted, quote_marked, series
+
+WINDOW = 1000
+"""Texts are aligned this many tokens at a time, so that the time grows in step with them."""
+
+# What each stage hands on. Once two texts agree at one of these, they agree at all that follow.
+_OUTPUTS: dict[str, Callable[[Trace], object]] = {
+    "typed": lambda traced: traced.text,
+    "clean": lambda traced: traced.cleaned,
+    "split": lambda traced: [word.text for word in traced.of(Word)],
+    "ids": lambda traced: traced.ids,
+}
+_SAME_FROM = {
+    "typed": "The two texts are identical as typed",
+    "clean": "The texts become the same at the clean stage, which removes what sets them apart",
+    "split": "The texts become the same at the split stage, which cuts both into the same words",
+    "ids": "The texts are different words, but they become the same at the ids stage",
+}
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Tokens of the two texts that line up: equal ones, or those between two equal stretches."""
+
+    same: bool
+    a: tuple[Token, ...]
+    b: tuple[Token, ...]
+
+
+@record
+class Diff(Answer):
+    """Two texts' tokens, aligned."""
+
+    view_module: ClassVar[str] = "diff"
+    same: bool
+    """Whether the two have the same ids."""
+    stage: str
+    """If so, the first stage after which they agree. If not, the stage at which they part:
+    "clean" if the cleaned texts have different characters, "split" if they differ only in where
+    their words are cut."""
+    a: str
+    b: str
+    stretches: tuple[Stretch, ...]
+    notes: tuple[str, ...]
+
+
+def diff(a: str, b: str, tokenizer: Traceable | None = None) -> Diff:
+    """Align the tokens of two texts, and name the stage at which they part or become the same.
+
+    >>> result = diff("photo realistic", "photorealistic")
+    >>> result.same, result.stage
+    (False, 'split')
+    """
+    one, two = trace(a, tokenizer), trace(b, tokenizer)
+    stretches = tuple(align(one.tokens, two.tokens))
+    same = one.ids == two.ids
+    if same:
+        stage = next(name for name, output in _OUTPUTS.items() if output(one) == output(two))
+        summary = f"{_SAME_FROM[stage]}. Both come to {counted(len(one.ids), 'token')}."
+    else:
+        stage, reason = _parting(one, two)
+        summary = f"The texts part at the {stage} stage: {reason}. {_first_change(stretches)}"
+    notes = tuple(_notes(one, two))
+    return Diff(summary, one.tokenizer, one.what_if, same, stage, a, b, stretches, notes)
+
+
+def align(a: Sequence[Token], b: Sequence[Token]) -> Iterator[Stretch]:
+    """Equal and unequal stretches in turn, covering both lists."""
+    runs: list[tuple[bool, int, int, int, int]] = []
+    i = j = 0
+    while i < len(a) or j < len(b):
+        ids = [token.id for token in a[i : i + WINDOW]], [token.id for token in b[j : j + WINDOW]]
+        found = SequenceMatcher(None, *ids).get_opcodes()
+        more = i + WINDOW < len(a) or j + WINDOW < len(b)
+        if more and found[1:] and found[-1][0] != "equal":
+            found.pop()  # these may match something in the next window
+        for tag, a_start, a_end, b_start, b_end in found:
+            same = tag == "equal" or ids[0][a_start:a_end] == ids[1][b_start:b_end]
+            starts = runs.pop()[1:3] if runs and runs[-1][0] == same else (i + a_start, j + b_start)
+            runs.append((same, *starts, i + a_end, j + b_end))
+        i, j = runs[-1][3:]
+    for same, a_start, b_start, a_end, b_end in runs:
+        yield Stretch(same, tuple(a[a_start:a_end]), tuple(b[b_start:b_end]))
+
+
+def _parting(one: Trace, two: Trace) -> tuple[str, str]:
+    if _unspaced(one) != _unspaced(two):
+        return "clean", "even when cleaned, they have different characters"
+    if _OUTPUTS["split"](one) != _OUTPUTS["split"](two):
+        return "split", "when cleaned they differ only in whitespace, but that makes other words"
+    return "ids", "the same characters are a reserved token in only one of them"
+
+
+def _unspaced(traced: Trace) -> str:
+    return "".join(traced.cleaned.split())
+
+
+def _first_change(stretches: Sequence[Stretch]) -> str:
+    first = next(stretch for stretch in stretches if not stretch.same)
+    a, b = (
+        series([*map(quote_marked, side)], "tokens") or "nothing" for side in (first.a, first.b)
+    )
+    return f"The first change is from {a} to {b}."
+
+
+def _notes(one: Trace, two: Trace) -> Iterator[str]:
+    rows = [[step.row for step in traced.of(Frame)] for traced in (one, two)]
+    if one.ids != two.ids and rows[0] and rows[0] == rows[1]:
+        yield (
+            "They become the same again at the frame stage: they differ only in what is cut off, "
+            "so the model gets the same row for both."
+        )

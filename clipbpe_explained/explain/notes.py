@@ -1,0 +1,93 @@
+"""What else is worth knowing about a text: the surprises that belong to no one boundary."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from ..readable import INVISIBLE, character_name
+from ..stages.bytes import BYTE_OF, unspell
+from ..stages.clean import CleanStep
+from ..stages.ids import Origin
+from ..stages.split import Dropped, Word
+from ..tokenizers.byte_pair import BytePairTokenizer
+from ..tokenizers.protocol import Traceable
+from ..tokenizers.trace import Trace
+from .wording import quote, series
+
+MAX_NOTES = 8
+"""Of each kind."""
+
+
+def notes(trace: Trace, tokenizer: Traceable) -> tuple[str, ...]:
+    """A sentence or two for each surprise, with repeats left out."""
+    kinds = [_cleaning(trace), _invisible(trace), _dropped(trace), _special(trace)]
+    if isinstance(tokenizer, BytePairTokenizer):
+        kinds += [_typed_marker(trace, tokenizer.suffix), _pasted_spelling(trace, tokenizer)]
+    return tuple(chain.from_iterable(map(first_few, kinds)))
+
+
+def first_few(sentences: Iterable[str]) -> Iterator[str]:
+    """The first few different sentences, and a count of the rest."""
+    distinct = dict.fromkeys(sentences)
+    yield from islice(distinct, MAX_NOTES)
+    if len(distinct) > MAX_NOTES:
+        yield f"{len(distinct) - MAX_NOTES:,} more like the last note are left out."
+
+
+def _cleaning(trace: Trace) -> Iterator[str]:
+    changes: dict[str, dict[str, None]] = defaultdict(dict)
+    for step in trace.of(CleanStep):
+        for old, new in dict.fromkeys((edit.old, edit.new) for edit in step.edits):
+            became = f"became {quote(new)}" if new else "was removed"
+            changes[step.name][f"{quote(old)} {became}"] = None
+    for name, edits in changes.items():
+        yield f"Cleaning changed the text ({name}): {series([*edits], limit=3)}."
+
+
+def _invisible(trace: Trace) -> Iterator[str]:
+    kept = {character for word in trace.of(Word) for character in word.text}
+    for character in dict.fromkeys(INVISIBLE.findall(trace.text + trace.cleaned)):
+        if character not in "\t\n\r":
+            at = trace.text.find(character)
+            where = f"is typed at position {at:,}" if at >= 0 else "appears during cleaning"
+            fate = "goes into the tokens" if character in kept else "is removed or replaced"
+            yield f"An invisible character, {character_name(character)}, {where} and {fate}."
+
+
+def _dropped(trace: Trace) -> Iterator[str]:
+    for step in trace.of(Dropped):
+        names = series([*map(character_name, step.text)])
+        yield f"{names} fits no branch of the splitting pattern, so it is dropped."
+
+
+def _special(trace: Trace) -> Iterator[str]:
+    for token in trace.tokens:
+        if token.origin is Origin.SPECIAL:
+            yield (
+                f"The text {quote(trace.text[slice(*token.span)])} became a special token, id "
+                f"{token.id}. The model takes it as a signal, not as those characters."
+            )
+
+
+def _typed_marker(trace: Trace, suffix: str) -> Iterator[str]:
+    if suffix and suffix in trace.cleaned:
+        yield (
+            f"A typed “{suffix}” is ordinary text and costs tokens of its own. The real word-end "
+            "marker is added by the tokenizer, and cannot be typed."
+        )
+
+
+def _pasted_spelling(trace: Trace, tokenizer: BytePairTokenizer) -> Iterator[str]:
+    """Text such as `ðŁĺĢ`, copied from a list of tokens, unless cleaning happened to repair it."""
+    vocab, suffix = tokenizer.vocab, tokenizer.suffix
+    cleaned = set(trace.cleaned.lower().split())
+    for chunk in dict.fromkeys(trace.text.split()):
+        stem = chunk.removesuffix(suffix)
+        listed = stem in vocab or stem + suffix in vocab
+        if listed and len(stem) > 1 and BYTE_OF.keys() >= set(stem) and chunk.lower() in cleaned:
+            meant = unspell(stem).decode(errors="replace")
+            if meant != stem and "\ufffd" not in meant:
+                yield (
+                    f"{quote(stem)} is how the vocabulary spells {quote(meant)}. Pasted in as text "
+                    f"it is just those {len(stem)} characters, so type {quote(meant)} instead."
+                )

@@ -1,0 +1,76 @@
+"""Views of `lookup`, `search` and `similar`."""
+
+from collections.abc import Sequence
+
+from ..explain.lookup import Lookup
+from ..explain.search import Search
+from ..explain.similar import Similar, SimilarWord
+from ..explain.vocabulary import Entry
+from . import view
+from .blocks import Bar, Block, Cell, code, count, dim, folded_table, say, section, table
+from .merging import forest
+from .prose import answer, legend, prose
+from .tokens import token_strip
+
+
+def _id(found: Entry | SimilarWord) -> Cell:
+    return f"{found.id}*" if found.hypothetical else found.id
+
+
+def _entries(entries: Sequence[Entry], limit: int) -> Block:
+    """A table, without the columns that would say nothing."""
+    spelled = any(entry.text != entry.piece for entry in entries[:limit])
+    ranked = any(entry.rank is not None for entry in entries[:limit])
+
+    def row(entry: Entry) -> list[Cell]:
+        rank = "" if entry.rank is None else entry.rank
+        return [_id(entry), code(entry.text), *[code(entry.piece)] * spelled, *[rank] * ranked]
+
+    headers = ["id", "token", *["spelled"] * spelled, *["rank"] * ranked]
+    return folded_table(headers, entries, row, limit=limit, noun="token")
+
+
+@view.register
+def _lookup(result: Lookup) -> Block:
+    relatives = [("parent", parent) for parent in result.parents]
+    relatives += [("twin", result.twin)] if result.twin else []
+    family = table(("", "token", "id"), [(role, code(e.text), _id(e)) for role, e in relatives])
+    built_on = f"Built directly on it: {count(len(result.built_on), 'token')}"
+    shown = [result.entry, *(entry for _, entry in relatives), *result.built_on]
+    return section(
+        answer(result),
+        prose(result.evidence),
+        family if relatives else None,
+        section(forest([result.tree]), title="Merge tree")
+        if result.tree and result.parents
+        else None,
+        section(_entries(result.built_on, 12), title=built_on) if result.built_on else None,
+        say(dim("No token is built on it.")) if result.tree and not result.built_on else None,
+        legend((entry.piece for entry in shown), starred=any(e.hypothetical for e in shown)),
+    )
+
+
+@view.register
+def _search(result: Search) -> Block:
+    entries = result.entries
+    return section(
+        answer(result),
+        _entries(entries, 500) if entries else None,
+        say(dim(f"Page {result.page:,} of {result.pages:,}.")) if result.pages > 1 else None,
+        legend((entry.piece for entry in entries), starred=any(e.hypothetical for e in entries)),
+    )
+
+
+@view.register
+def _similar(result: Similar) -> Block:
+    def row(found: SimilarWord) -> tuple[Cell, ...]:
+        return code(found.word), _id(found), Bar(found.score, f"{found.score:.0%}")
+
+    words = folded_table(("word", "id", "letters in common"), result.words, row, limit=100)
+    caution = say(dim("Alike in spelling does not mean alike in meaning."))
+    return section(
+        answer(result),
+        token_strip(result.tokens),
+        section(words, caution) if result.words else None,
+        legend((), starred=any(found.hypothetical for found in result.words)),
+    )
