@@ -45,6 +45,11 @@ FIXES = {
     "strip_beside_added_token": "an added token swallowed the whitespace beside it",
     "replace": "the tokenizer's Replace rule changed the text",
     "add_prefix_space": "a space was put in front",
+    "plain_spaces": "other whitespace became a plain space",
+    "delete_controls": "control and invisible format characters were deleted",
+    "space_ideographs": "each CJK ideograph got a space on either side",
+    "decompose": "characters were taken apart (NFD)",
+    "delete_accents": "accents and other non-spacing marks were deleted",
 }
 
 BRANCHES = {
@@ -58,6 +63,10 @@ BRANCHES = {
     "spaces": "a run of whitespace",
     "newlines": "whitespace that ends in a line break",
     "unsplit": "no pattern cuts this text",
+    "word": "a run of anything but whitespace and punctuation",
+    "punctuation": "one punctuation mark",
+    "ideograph": "one CJK ideograph",
+    "unspaced": "a run of anything but whitespace",
 }
 
 
