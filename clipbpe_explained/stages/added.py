@@ -18,6 +18,9 @@ _SPACE_BEFORE = regex.compile(r"(?r)\p{White_Space}*")
 _SPACE_AFTER = regex.compile(r"\p{White_Space}*")
 _STANDS_ALONE = regex.compile(r"(?<!\w)"), regex.compile(r"(?!\w)")
 
+Rewrite = Callable[[Tracked], Iterable[Step]]
+"""Changes a text in place, and yields a record of each change."""
+
 
 @dataclass(frozen=True)
 class AddedToken:
@@ -106,9 +109,12 @@ class AddedTokens:
             yield from (late or cleaned[a:b] for a, b, late in self._cleaned.cut(cleaned))
 
     def steps(
-        self, text: str, clean: Callable[[Tracked], Iterable[Step]]
+        self, text: str, clean: Rewrite, finish: Rewrite = lambda part: ()
     ) -> Generator[Step, None, list[Part]]:
-        """Yield the records of cleaning, and return the parts. `clean` rewrites one in place."""
+        """Yield the records of cleaning, and return the parts.
+
+        `finish` has its turn at each part after the last added token has been found.
+        """
         parts: list[Part] = []
         size = 0
         for stretch, token in (yield from _cut(Tracked.typed(text), self._typed)):
@@ -117,6 +123,7 @@ class AddedTokens:
                 yield from clean(stretch)
                 found = yield from _cut(stretch, self._cleaned)
             for part, added in found:
+                yield from () if added else finish(part)
                 parts.append(Part(part, size, added))
                 size += len(part.text)
         whole = Tracked.joined([part.text for part in parts])

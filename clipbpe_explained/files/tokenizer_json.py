@@ -1,0 +1,192 @@
+"""Reading Hugging Face's tokenizer.json. A component is run exactly, or refused by name."""
+
+from collections.abc import Collection, Mapping
+
+from ..records import Pair
+from ..stages import pretokenize
+from ..stages.bytes import ALPHABET, WORD_END
+from ..tokenizers.byte_level import ByteLevelTokenizer
+from ..wordpiece import BertTokenizer
+from .json_file import Node
+from .vocabulary import read_added, read_entries, read_rules
+
+_NORMALIZERS = {"NFC": "normalize", "Lowercase": "lower", "Replace": "collapse_whitespace"}
+_POST_PROCESSORS = "ByteLevel", "RobertaProcessing", "BertProcessing", "TemplateProcessing"
+_CLIP_PATTERNS = pretokenize.CLIP, pretokenize.PLAIN_CLIP
+
+# Hugging Face's regular expressions are another dialect, so only these are taken on trust.
+_PATTERNS = {
+    "|".join(branches.values()): branches
+    for branches in (pretokenize.GPT2, pretokenize.QWEN2, pretokenize.LLAMA3, *_CLIP_PATTERNS)
+}
+
+
+def build(
+    document: Node, name: str, rules: list[Pair] | None = None
+) -> ByteLevelTokenizer | BertTokenizer:
+    """The tokenizer that `document` describes. `rules` are for a model that has a merges.txt."""
+    model = document["model"]
+    kind = model["type"].get(str, "") or _inferred_kind(model)
+    if kind not in ("BPE", "WordPiece"):
+        model.refuse(f"the model {kind:.40}", "only BPE and WordPiece are")
+    return _byte_level(document, name, rules) if kind == "BPE" else _bert(document, name)
+
+
+def _inferred_kind(model: Node) -> str:
+    """Older files, GPT-2's and BERT's among them, do not name their model."""
+    if model["merges"].value is not None:
+        return "BPE"
+    if model["max_input_chars_per_word"].value is not None:
+        return "WordPiece"
+    return "Unigram" if isinstance(model["vocab"].value, list) else "WordLevel"
+
+
+def _components(node: Node, members: str, supported: Collection[str]) -> list[Node]:
+    """The components at `node`, with each `Sequence` replaced by its `members`."""
+    found, waiting = [], [node] * (node.value is not None)
+    while waiting:
+        part = waiting.pop()
+        kind = part["type"].need(str)
+        if kind == "Sequence":
+            waiting += reversed(part[members].items())
+        elif kind in supported:
+            found.append(part)
+        else:
+            only = f"with this kind of model, only {', '.join(supported)}"
+            part.refuse(f"the {node.place} {kind:.40}", only)
+    return found
+
+
+def _byte_level(document: Node, name: str, rules: list[Pair] | None) -> ByteLevelTokenizer:
+    model = document["model"]
+    for option in ("dropout", "byte_fallback", "continuing_subword_prefix"):
+        if model[option].value:
+            model.refuse(f"BPE with {option}")
+    suffix = model["end_of_word_suffix"].get(str, "")
+    if suffix not in ("", WORD_END):
+        model.refuse(f"the end_of_word_suffix {suffix!r:.40}", f"only {WORD_END} is")
+    fixes = [*map(_fix, _components(document["normalizer"], "normalizers", _NORMALIZERS))]
+    patterns, add_prefix_space = _splitting(document["pre_tokenizer"])
+    for decoder in _components(document["decoder"], "decoders", ["ByteLevel", "Replace"]):
+        if decoder["type"].value == "Replace" and not _replaces(decoder, {"String": suffix}):
+            decoder.refuse("the decoder Replace", f"except of {WORD_END} by a space")
+
+    entries = read_entries(model["vocab"])
+    complete = all(symbol + end in entries for symbol in ALPHABET.values() for end in ("", suffix))
+    if model["unk_token"].value is not None and not complete:
+        fused = " and fuse_unk" * model["fuse_unk"].get(bool, False)
+        model.refuse(f"BPE that lacks some bytes and relies on unk_token{fused}")
+    if rules is None:
+        rules = read_rules(model["merges"].need(list), entries, f"{model.file}, merge")
+    return ByteLevelTokenizer(
+        entries,
+        rules,
+        name=name,
+        added=read_added(document["added_tokens"], entries),
+        fixes=fixes,
+        patterns=patterns,
+        add_prefix_space=add_prefix_space,
+        suffix=suffix,
+        ignore_merges=model["ignore_merges"].get(bool, False),
+        framing=_framing(document["post_processor"]),
+    )
+
+
+def _replaces(component: Node, pattern: Mapping[str, str]) -> bool:
+    return bool(component["pattern"].value == pattern and component["content"].value == " ")
+
+
+def _fix(normalizer: Node) -> str:
+    kind = normalizer["type"].need(str)
+    if kind == "Replace" and not _replaces(normalizer, {"Regex": r"\s+"}):
+        normalizer.refuse("the normalizer Replace", r"except of \s+ by a space")
+    return _NORMALIZERS[kind]
+
+
+def _splitting(node: Node) -> tuple[list[dict[str, str]], bool]:
+    """The patterns that cut a text, in order, and whether a space goes in front of it."""
+    parts = _components(node, "pretokenizers", ["ByteLevel", "Digits", "Split"])
+    kinds = [part["type"].value for part in parts]
+    if kinds.count("ByteLevel") != 1 or kinds[-1] != "ByteLevel" or len(parts) > 8:
+        node.refuse("BPE whose pre_tokenizer is not a few cuts and then one ByteLevel")
+    *cuts, byte_level = parts
+    patterns = [*map(_pattern, cuts)]
+    if byte_level["use_regex"].get(bool, True):
+        patterns.append(pretokenize.GPT2)
+    elif "Split" not in kinds:
+        node.refuse("ByteLevel with neither use_regex nor a Split")
+    add_prefix_space = byte_level["add_prefix_space"].need(bool)
+    if add_prefix_space and cuts:
+        node.refuse(f"ByteLevel with add_prefix_space after {kinds[0]}")
+    return patterns, add_prefix_space
+
+
+def _pattern(cut: Node) -> dict[str, str]:
+    if cut["type"].value == "Digits":
+        each = cut["individual_digits"].need(bool)
+        return pretokenize.EACH_DIGIT if each else pretokenize.DIGIT_RUNS
+    branches = _PATTERNS.get(cut["pattern"]["Regex"].get(str, ""))
+    if branches is None:
+        known = "only GPT-2's, CLIP's, Qwen2's and Llama 3's patterns are"
+        cut.refuse(f"Split by {cut['pattern'].value!r:.60}", known)
+    behavior, invert = cut["behavior"].need(str), cut["invert"].get(bool, False)
+    takes_everything = branches not in _CLIP_PATTERNS
+    if not ((behavior == "Removed" and invert) or (behavior == "Isolated" and takes_everything)):
+        cut.refuse(f"this Split with behavior {behavior:.40}")
+    return branches
+
+
+def _bert(document: Node, name: str) -> BertTokenizer:
+    model = document["model"]
+    normalizers = _components(document["normalizer"], "normalizers", ["BertNormalizer"])
+    cuts = _components(document["pre_tokenizer"], "pretokenizers", ["BertPreTokenizer"])
+    decoders = _components(document["decoder"], "decoders", ["WordPiece"])
+    if len(normalizers) > 1 or not cuts:
+        model.refuse("WordPiece without a BertPreTokenizer, or with two normalizers")
+    entries, unknown = read_entries(model["vocab"]), model["unk_token"].need(str)
+    if unknown not in entries:
+        model["vocab"].damaged(f"lacks the unk_token {unknown!r:.40}")
+    if (longest := model["max_input_chars_per_word"].need(int)) < 0:
+        model["max_input_chars_per_word"].damaged("is negative")
+
+    def flag(option: str) -> bool:
+        return any(normalizer[option].need(bool) for normalizer in normalizers)
+
+    return BertTokenizer(
+        entries,
+        name=name,
+        lowercase=flag("lowercase"),
+        strip_accents=any(n["strip_accents"].get(bool, flag("lowercase")) for n in normalizers),
+        clean_text=flag("clean_text"),
+        handle_chinese_chars=flag("handle_chinese_chars"),
+        unk_token=unknown,
+        continuing_subword_prefix=model["continuing_subword_prefix"].need(str),
+        max_input_chars_per_word=longest,
+        cleanup=all(decoder["cleanup"].get(bool, True) for decoder in decoders),
+        added=read_added(document["added_tokens"], entries),
+        framing=_framing(document["post_processor"]),
+    )
+
+
+def _framing(node: Node) -> tuple[list[int], list[int]]:
+    """The ids that go before and after one text."""
+    processors = _components(node, "processors", _POST_PROCESSORS)
+    framers = [processor for processor in processors if processor["type"].value != "ByteLevel"]
+    if not framers:
+        return [], []
+    framer, *others = framers
+    if others:
+        node.refuse("a second post_processor that adds tokens")
+    if framer["type"].value != "TemplateProcessing":
+        before, after = (framer[end].items()[1:] for end in ("cls", "sep"))
+        return [id.need(int) for id in before], [id.need(int) for id in after]
+    sides: list[list[int]] = [[]]
+    for item in framer["single"].items():
+        if item["Sequence"].value is not None:
+            sides.append([])
+        else:
+            ids = framer["special_tokens"][item["SpecialToken"]["id"].need(str)]["ids"]
+            sides[-1] += [id.need(int) for id in ids.items()] or ids.need(list)
+    if len(sides) != 2:
+        node.refuse("a TemplateProcessing that does not hold the text exactly once")
+    return sides[0], sides[1]

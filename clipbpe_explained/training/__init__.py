@@ -1,0 +1,1 @@
+"""Learning merge rules from text."""

@@ -1,0 +1,94 @@
+"""BPE training: merge the most frequent pair, count again, and repeat."""
+
+from collections.abc import Iterator
+from dataclasses import field
+from heapq import heappop, heappush
+from typing import ClassVar
+
+from ..records import Pair, Showable, record
+from .counts import PairCounts
+from .ties import Ties, tie_key
+
+TOP = 8
+"""How many of the leading pairs each step records."""
+
+
+@record
+class PairCount:
+    """A pair, and how often it occurred."""
+
+    pair: Pair
+    count: int
+    ids: tuple[int, int]
+    word: str
+    """The first word of the corpus that had the pair."""
+
+    def __repr__(self) -> str:
+        return f"PairCount(pair={self.pair}, count={self.count})"
+
+
+@record
+class TrainStep(Showable):
+    """`pair` occurred `count` times, and became the rule of this `rank`."""
+
+    view_module: ClassVar[str] = "training"
+    rank: int
+    pair: Pair
+    count: int
+    tied: int
+    """How many other pairs had the same count."""
+    tokens: int
+    """The corpus's size after this merge."""
+    saved: int = field(repr=False)
+    """Fewer than `count` if occurrences overlapped."""
+    ties: Ties = field(repr=False)
+    top: tuple[PairCount, ...] = field(repr=False)
+    """The leading pairs, by count and then by the tie rule. The first is the winner."""
+
+
+def learn(counts: PairCounts, ties: Ties, min_count: int = 2) -> Iterator[TrainStep]:
+    """Yield one rule after another, for as long as some pair occurs `min_count` times.
+
+    >>> counts = PairCounts({"hug": 3, "mug": 1}, "ghmu", suffix="")
+    >>> [(step.pair, step.count) for step in learn(counts, Ties.GREATEST)]
+    [(('u', 'g'), 4), (('h', 'ug'), 3)]
+    """
+    league, rank = League(counts, ties), 0
+    while (top := league.leaders()) and top[0].count >= min_count:
+        pair, count = top[0].pair, top[0].count
+        tied, before = counts.pairs_with[count] - 1, counts.tokens
+        league.enter(counts.merge(pair))
+        yield TrainStep(rank, pair, count, tied, counts.tokens, before - counts.tokens, ties, top)
+        rank += 1
+
+
+class League:
+    """Finds the leading pairs without sorting them all.
+
+    A pair's count never rises once it exists. So an entry in the queue may be too hopeful but
+    never too modest, and it is enough to correct entries as they come to the front.
+    """
+
+    def __init__(self, counts: PairCounts, ties: Ties) -> None:
+        self._counts, self._key = counts, tie_key(ties, counts)
+        self._queue: list[tuple[int, object, Pair]] = []
+        self.enter(list(counts.of))
+
+    def enter(self, pairs: list[Pair]) -> None:
+        for pair in pairs:
+            heappush(self._queue, (-self._counts.of[pair], self._key(pair), pair))
+
+    def leaders(self) -> tuple[PairCount, ...]:
+        counts = self._counts
+        found: list[Pair] = []
+        while self._queue and len(found) < TOP:
+            hoped, _, pair = heappop(self._queue)
+            if counts.of.get(pair) == -hoped:
+                found.append(pair)
+            elif pair in counts.of:
+                self.enter([pair])
+        self.enter(found)
+        return tuple(
+            PairCount(p, counts.of[p], (counts.ids[p[0]], counts.ids[p[1]]), counts.first_word(p))
+            for p in found
+        )

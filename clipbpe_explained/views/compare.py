@@ -1,0 +1,97 @@
+"""Views of several tokenizers side by side."""
+
+from collections.abc import Sequence
+
+from ..explain.compare import Comparison, Reading, Stretch
+from ..explain.compare_layouts import Entry, Layouts
+from ..explain.compare_losses import Loss, Lost
+from ..readable import shorten
+from ..stages.ids import Origin, Token
+from . import view
+from .blocks import (
+    Bar,
+    Block,
+    Cell,
+    Run,
+    Sentence,
+    code,
+    dim,
+    folded_table,
+    listed,
+    say,
+    section,
+    strong,
+    table,
+)
+from .tokens import MAX_SYMBOLS, token_text
+
+MAX_EXAMPLES = 4
+LOST = {
+    Lost.UNKNOWN: "unknown words",
+    Lost.CASE: "capitals",
+    Lost.ACCENTS: "accents",
+    Lost.CHARACTERS: "characters",
+    Lost.SPACING: "spacing",
+}
+
+
+def _some(runs: Sequence[Run], limit: int) -> Sentence:
+    rest = [dim(f"… ({len(runs) - limit:,} more)")] if len(runs) > limit else []
+    return listed([*runs[:limit], *rest], " ")
+
+
+def _tokens(tokens: Sequence[Token]) -> Cell:
+    runs = [Run(token_text(t), "winner" if t.origin is Origin.UNKNOWN else "tile") for t in tokens]
+    return _some(runs, MAX_SYMBOLS) if runs else dim("(none)")
+
+
+def _loss(loss: Loss) -> Sentence:
+    examples = _some([code(shorten(text, 30)) for text in loss.typed], MAX_EXAMPLES)
+    return say(LOST[loss.kind], " " * bool(loss.typed), examples)
+
+
+def _round_trip(reading: Reading) -> Block:
+    if not reading.losses:
+        return say(strong(reading.name), " gives back exactly the text.")
+    back = say(strong(reading.name), " gives back ", code(reading.decoded))
+    return section(back, say(dim("Lost: "), listed(map(_loss, reading.losses), "; ")))
+
+
+@view.register
+def _comparison(result: Comparison) -> Block:
+    readings = result.readings
+    most = max(reading.count for reading in readings) or 1
+
+    def row(stretch: Stretch) -> tuple[Cell, ...]:
+        return code(stretch.text.strip(" ") or stretch.text), *map(_tokens, stretch.tokens)
+
+    counts = [(one.name, Bar(one.count / most, f"{one.count:,}"), one.unknown) for one in readings]
+    headers = "typed", *(reading.name for reading in readings)
+    return section(
+        *(
+            say(strong(f"{one.name} is a what-if: "), f"{one.what_if}.", warning=True)
+            for one in readings
+            if one.what_if
+        ),
+        table(("tokenizer", "tokens", "unknown"), counts),
+        section(folded_table(headers, result.stretches, row), title="Splits"),
+        section(*map(_round_trip, readings), title="Decoded"),
+    )
+
+
+def _entry(entry: Entry | str) -> Cell:
+    return entry if isinstance(entry, str) else say(strong(f"{entry[0]} "), code(entry[1]))
+
+
+@view.register
+def _layouts(result: Layouts) -> Block:
+    layouts = result.layouts
+    roles = "start", "end", "padding", "unknown"
+    rows = [(role, *(_entry(getattr(one, role)) for one in layouts)) for role in roles]
+    rows += [
+        ("file's first entry", *(strong(str(one.first_row)) for one in layouts)),
+        ("order", *(one.order for one in layouts)),
+        ("size", *(one.size for one in layouts)),
+    ]
+    note = "BERT's ids are those of bert-base-uncased; another vocab.txt may place them elsewhere."
+    return section(table(("", *(one.name for one in layouts)), rows), say(dim(note)))

@@ -1,0 +1,118 @@
+"""Views of training: a whole run, and the contest behind one rule."""
+
+from collections.abc import Sequence
+
+from ..training.learn import PairCount, TrainStep
+from ..training.ties import Ties
+from ..training.trainer import Finish, Training
+from . import view
+from .blocks import (
+    Bar,
+    Block,
+    Cell,
+    Sentence,
+    code,
+    count,
+    dim,
+    folded_table,
+    say,
+    section,
+    strong,
+    table,
+)
+from .tokens import rule, tiles
+
+FIRST_RULES, CURVE_ROWS = 12, 10
+
+
+def _word(text: str) -> Cell:
+    return code(text.replace(" ", "␣"))
+
+
+def _tie_break(step: TrainStep) -> Sentence:
+    """Why the winner beat the best of the pairs that it tied with."""
+    winner, second = step.top[:2]
+    match step.ties:
+        case Ties.GREATEST:
+            spelled = (code(" + ".join(entry.pair)) for entry in (winner, second))
+            reason = say("sorts last, and ", next(spelled), " sorts after ", next(spelled))
+        case Ties.SMALLEST_ID:
+            ids = f"has the smallest ids, left first: {winner.ids} against {second.ids} for "
+            reason = say(ids, rule(second.pair))
+        case Ties.FIRST_SEEN:
+            where = say("comes first in the corpus: it is in ", code(winner.word))
+            reason = say(where, ", ahead of ", rule(second.pair), " in ", code(second.word))
+    tie = f"It ties with {count(step.tied, 'other pair')}. The rule "
+    return say(tie, strong(step.ties), " takes the one that ", reason, ".")
+
+
+def count_bars(top: Sequence[PairCount], *, decided: bool = True) -> Block:
+    """The leading pairs. Once it is `decided`, the winner and those it tied with are marked."""
+
+    def row(entry: PairCount) -> tuple[Cell, ...]:
+        tied = dim("tied" * (entry.count == top[0].count))
+        verdict = (strong("wins") if entry is top[0] else tied) if decided else ""
+        bar = Bar(entry.count / top[0].count, f"{entry.count:,}")
+        return rule(entry.pair), bar, verdict, _word(entry.word)
+
+    return table(("pair", "count", "", "first seen in"), map(row, top))
+
+
+@view.register
+def _step(step: TrainStep) -> Block:
+    occurs = f" occurs {count(step.count, 'time')}"
+    alone = "" if step.tied else ", more than any other pair"
+    overlap = " Some of its places overlap, so not all could merge." * (step.saved < step.count)
+    sizes = f"The corpus goes from {step.tokens + step.saved:,} to {count(step.tokens, 'token')}."
+    return section(
+        say(strong(f"Rank {step.rank:,}: "), rule(step.pair), f"{occurs}{alone}."),
+        _tie_break(step) if step.tied else None,
+        count_bars(step.top),
+        say(sizes, overlap),
+    )
+
+
+def summary(run: Training) -> Block:
+    """What was learned, from what, and why training stopped if it stopped early."""
+    words = f"{count(run.words, 'word')} ({run.distinct_words:,} distinct)"
+    sizes = f"The corpus went from {run.start_tokens:,} to {count(run.curve[-1], 'token')}."
+    tied = sum(1 for step in run.steps if step.tied)
+    early = {
+        Finish.TOO_RARE: f"no pair occurs {count(run.min_count, 'time')} or more",
+        Finish.NO_PAIRS: "every word is one token",
+    }
+    return section(
+        say("Learned ", strong(count(len(run.steps), "rule")), f" from {words}. {sizes}"),
+        say("The tie rule, ", strong(run.ties), f", chose {tied:,} of them.") if tied else None,
+        say(f"Training stopped early: {early[run.stop]}.") if run.stop in early else None,
+    )
+
+
+def _rules(steps: Sequence[TrainStep]) -> Block:
+    def row(step: TrainStep) -> tuple[Cell, ...]:
+        made = tiles(["".join(step.pair)])
+        return step.rank, rule(step.pair), made, step.count, step.tied, step.tokens
+
+    headers = "rank", "rule", "makes", "count", "tied with", "tokens left"
+    return folded_table(headers, steps, row, limit=FIRST_RULES, noun="rule")
+
+
+def _curve(run: Training) -> Block:
+    curve = run.curve
+    marks = sorted({len(run.steps) * row // CURVE_ROWS for row in range(CURVE_ROWS + 1)})
+    rows = [
+        (at, Bar(curve[at] / curve[0], f"{curve[at]:,}"), f"{curve[at] / run.words:.2f}")
+        for at in marks
+    ]
+    return table(("rules", "tokens in the corpus", "per word"), rows)
+
+
+@view.register
+def _training(run: Training) -> Block:
+    if not run.steps:
+        return summary(run)
+    return section(
+        summary(run),
+        section(_rules(run.steps), title="Rules"),
+        section(_curve(run), title="Compression"),
+    )

@@ -1,0 +1,142 @@
+"""Edit a corpus, and step through the training of a tokenizer on it."""
+
+import ipywidgets
+from traitlets import Int, Unicode, link
+
+from ..errors import LimitError
+from ..limits import MAX_TRACE_CHARACTERS, check_count
+from ..training.corpus import Texts, each_text, practice_corpus
+from ..training.ties import Ties
+from ..training.trainer import Training, train
+from ..views import describe, to_html
+from ..views.blocks import Block, count, dim, listed, say, section, strong
+from ..views.tokens import tiles
+from ..views.training import count_bars, summary
+from .controls import TextBox, row
+from .panel import Panel
+from .training_curve import curve_svg
+
+SAMPLE_WORDS = 20
+MAX_MERGES = 5_000
+
+
+class Trainer(Panel):
+    """A corpus to edit, and a slider through its training. `run` is the `bpe.train` result."""
+
+    text = Unicode()
+    merges = Int(help="The most rules to learn.")
+    ties = Unicode()
+    step = Int(help="How many merges are done.")
+
+    def __init__(
+        self,
+        texts: Texts | None = None,
+        merges: int = 200,
+        ties: str = "greatest",
+        *,
+        step: int = 1,
+    ) -> None:
+        corpus = TextBox(_joined(practice_corpus() if texts is None else texts), "corpus")
+        corpus.add_class("clipbpe-corpus")
+        most = max(MAX_MERGES, check_count("merges", merges))
+        limit = ipywidgets.BoundedIntText(merges, max=most, description="merges")
+        rules = [rule.value for rule in Ties]
+        tie_rule = ipywidgets.Dropdown(
+            options=rules, value=Ties.named(ties).value, description="ties"
+        )
+        self._slider = ipywidgets.IntSlider(check_count("step", step), max=most, description="step")
+        self._slider.layout.flex = "1 1 14em"
+        self._play = ipywidgets.Play(step, max=most, interval=900, show_repeat=False)
+        self._summary, self._contest, self._curve, self._sample = (
+            ipywidgets.HTML() for _ in range(4)
+        )
+        self._contest.layout = {"flex": "1 1 30em", "max_width": "44em", "min_height": "30em"}
+        buttons = self._button("Back", -1), self._button("Next", 1)
+        super().__init__(
+            [corpus, row(limit, tie_rule)],
+            [
+                self._summary,
+                row(*buttons, self._play, self._slider),
+                self._sample,
+                ipywidgets.HBox([self._contest, self._curve], layout={"flex_flow": "row wrap"}),
+            ],
+        )
+        controls = {"text": corpus, "merges": limit, "ties": tie_rule, "step": self._slider}
+        for name, control in controls.items():
+            link((control, "value"), (self, name))
+        link((self._slider, "value"), (self._play, "value"))
+        self.run: Training | None = None
+        self._train()
+        self.observe(self._train, ["text", "merges", "ties"])
+        self._slider.observe(self._draw, "value")
+
+    def _button(self, label: str, move: int) -> ipywidgets.Button:
+        button = ipywidgets.Button(description=label, layout={"width": "6em"})
+        button.on_click(lambda _: setattr(self._slider, "value", self._slider.value + move))
+        return button
+
+    def _train(self, _change: object = None) -> None:
+        self.run = None
+        with self.reporting():
+            lines = _joined([self.text + "\n"]).split("\n")
+            run = train([line + "\n" for line in lines], self.merges, self.ties, progress=False)
+            self._words = list(
+                dict.fromkeys(word for line in lines for word in run.tokenizer.plain_words(line))
+            )
+            self._slider.max = self._play.max = len(run.steps)
+            self.run = run
+            self._summary.value = to_html(summary(run))
+            self._draw()
+
+    def _draw(self, _change: object = None) -> None:
+        if self.run is not None:
+            done = self._slider.value
+            self._contest.value = to_html(_contest(self.run, done))
+            self._curve.value = curve_svg(self.run.curve, done)
+            self._sample.value = to_html(self._words_after(self.run, done))
+
+    def _words_after(self, run: Training, done: int) -> Block:
+        """The first few words that have the newest symbol, or else simply the first few."""
+        split = run.tokenizer.with_merges(done).split_word
+        newest = "".join(run.steps[done - 1].pair) if done else ""
+        shown = []
+        for symbols in map(split, self._words):
+            marked = [at for at, symbol in enumerate(symbols) if symbol == newest]
+            if marked or not done:
+                shown.append(tiles(symbols, marked))
+            if len(shown) == SAMPLE_WORDS:
+                break
+        lead = "Words that this merge changed: " if done else "The first words, as bytes: "
+        return say(dim(lead), listed(shown, "   "))
+
+    def static_view(self) -> Block:
+        assert self.run is not None  # otherwise there is an error to show instead
+        return section(describe(self.run), _contest(self.run, self._slider.value))
+
+
+def _contest(run: Training, done: int) -> Block:
+    if done:
+        return describe(run.steps[done - 1])
+    start = say(strong("Before any merge: "), f"{count(run.start_tokens, 'token')}, one a byte.")
+    return section(start, count_bars(run.steps[0].top, decided=False) if run.steps else None)
+
+
+def _joined(texts: Texts) -> str:
+    """The texts, one a line, if they are short enough to retrain on at every key press."""
+    lines, size = [], 0
+    for text in each_text(texts, None):
+        lines.append(text.removesuffix("\n"))
+        size += len(lines[-1]) + 1
+        if size - 1 > MAX_TRACE_CHARACTERS:
+            raise LimitError(
+                f"The corpus has over {MAX_TRACE_CHARACTERS:,} characters, the limit for a widget. "
+                "Use `bpe.train`, which has none."
+            )
+    return "\n".join(lines)
+
+
+def explore_training(
+    texts: Texts | None = None, merges: int = 200, ties: str = "greatest", *, step: int = 1
+) -> Trainer:
+    """A notebook widget that trains on `texts`, by default the practice corpus, merge by merge."""
+    return Trainer(texts, merges, ties, step=step)
