@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: lab test lint
+.PHONY: lab test lint lessons site
 
 lab: $(VENV)/.learner  ## Open the course in JupyterLab
 	$(BIN)/clipbpe lab
@@ -14,6 +14,12 @@ lint: $(VENV)/.developer  ## Check style and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lessons: $(VENV)/.developer  ## Run the lessons and store their outputs
+	$(BIN)/python scripts/lessons.py
+
+site: $(VENV)/.developer  ## Build the course as static HTML in site/
+	$(BIN)/python scripts/build_site.py site
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

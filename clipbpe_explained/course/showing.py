@@ -1,0 +1,58 @@
+"""Putting real source code, and answers that should not be seen too soon, on a lesson's page."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+from ..errors import Error, InputError
+from ..records import Showable, record
+
+
+@record
+class Source(Showable):
+    """A function's source as installed, with a note for some of its lines (counted from 0)."""
+
+    view_module: ClassVar[str] = "course"
+    where: str
+    code: str
+    notes: Mapping[int, str]
+
+
+@record
+class Reveal(Showable):
+    """Results that stay folded until the reader has made a prediction."""
+
+    view_module: ClassVar[str] = "course"
+    results: tuple[object, ...]
+    title: str
+
+
+def source(function: Callable[..., object], notes: Mapping[str, str] | None = None) -> Source:
+    """Show `function`. Each note goes under the first line of code that contains its key."""
+    code = textwrap.dedent(inspect.getsource(function)).rstrip()
+    first_line = code.count("\n", 0, code.rfind('"""') + 1) if '"""' in code else 0
+    lines = list(enumerate(code.split("\n")))[first_line:]
+    placed = {}
+    for fragment, note in (notes or {}).items():
+        found = [number for number, line in lines if fragment in line]
+        if not found:
+            raise InputError(f"No line of {function.__name__} contains {fragment!r}.")
+        placed[found[0]] = note
+    return Source(function.__module__.replace(".", "/") + ".py", code, placed)
+
+
+def reveal(*results: object, title: str = "Made your prediction? Open the answer.") -> Reveal:
+    """Show `results` behind a fold."""
+    return Reveal(results, title)
+
+
+def from_hub(name: str) -> Any:
+    """The tokenizer called `name` on Hugging Face, or None and a short note if it is out of reach."""
+    from ..files.recognise import load
+
+    try:
+        return load(name)
+    except Error:
+        print(f"Skipped: {name} could not be downloaded. The rest of the lesson works without it.")
+        return None

@@ -1,0 +1,57 @@
+"""Views for the lessons: source code, folded answers, and verdicts on exercises."""
+
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, String
+
+from ..course.checking import Verdict
+from ..course.showing import Reveal, Source
+from ..records import Showable
+from . import describe, view
+from .blocks import Block, CodeLine, Listing, Run, Style, code, dim, say, section, strong, table
+
+MARKS = {"unattempted": "○", "wrong": "✗", "right": "✓"}
+
+
+def _listing(source: Source) -> Listing:
+    lines: list[list[Run]] = [[]]
+    for kind, text in PythonLexer(ensurenl=False).get_tokens(source.code):
+        style: Style = "strong" if kind in Keyword or kind in Name.Function else "plain"
+        if kind in Comment or kind in String.Doc:
+            style = "dim"
+        for number, part in enumerate(text.split("\n")):
+            if number:
+                lines.append([])
+            if lines[-1] and lines[-1][-1].style == style:
+                part = lines[-1].pop().text + part
+            lines[-1] += [Run(part, style)] if part else []
+    return Listing(tuple(CodeLine(say(*r), source.notes.get(n, "")) for n, r in enumerate(lines)))
+
+
+@view.register
+def _source(source: Source) -> Block:
+    return section(say(dim(source.where)), _listing(source))
+
+
+@view.register
+def _reveal(reveal: Reveal) -> Block:
+    shown = (describe(r) if isinstance(r, Showable) else say(code(repr(r))) for r in reveal.results)
+    return section(*shown, title=reveal.title, closed=True)
+
+
+@view.register
+def _verdict(verdict: Verdict) -> Block:
+    details = table(("", ""), [(label, code(value)) for label, value in verdict.details])
+    hints = (
+        section(say(hint), title=f"Hint {number}", closed=True)
+        for number, hint in enumerate(verdict.hints, start=1)
+    )
+    answer = verdict.solution
+    solution = _listing(answer) if isinstance(answer, Source) else say(code(answer))
+    return section(
+        say(
+            strong(f"{MARKS[verdict.status]} "), verdict.message, warning=verdict.status == "wrong"
+        ),
+        details if verdict.details else None,
+        *(hints if verdict.status != "right" else ()),
+        section(solution, title="A solution", closed=True),
+    )
