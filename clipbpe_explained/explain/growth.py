@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..records import Pair, record
 from ..tokenizers.byte_pair import BytePairTokenizer
 from ..tokenizers.protocol import Traceable
+from ..tokenizers.table import shipped_table
 from ..tokenizers.trace import Trace, trace
 from .answer import Answer
 from .races import apply
@@ -65,12 +66,12 @@ def growth(word: str, tokenizer: Traceable | None = None) -> Growth:
     """
     tokenizer = with_rules(tokenizer, "growth")
     table = tokenizer.table
-    if len(table.ranks) < len(table):
+    everything = tokenizer.with_merges(len(table))
+    if table is not shipped_table() and len(table.ranks) < len(table):
         raise InputError(
             f"The table of {tokenizer.name} lists a rule twice, so that rule's rank changes as "
             "the table grows. Remove the repeat."
         )
-    everything = tokenizer.with_merges(len(table))
     splits = tuple(_splits(trace(word, everything), everything))
     whole = splits[-1].merges if splits[-1].tokens == 1 else None
     summary = _summary(quote(word), splits, tokenizer)

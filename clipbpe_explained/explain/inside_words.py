@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ..readable import hex_bytes
 from ..records import Pair
+from ..stages.bytes import ALPHABET, CharacterBytes
 from ..stages.ids import Token
 from ..stages.merge import MergeStep
 from ..tokenizers.byte_pair import BytePairTokenizer
@@ -38,7 +39,12 @@ class MergedWord:
     def __init__(self, word: WordTrace, tokenizer: BytePairTokenizer) -> None:
         self.word, self.tokenizer, self.tokens = word, tokenizer, word.tokens
         self.cuts = cuts([token.piece for token in self.tokens])
-        self.data = b"".join(token.data for token in self.tokens)
+        self.bytes = [
+            (step, before)
+            for step in word.of(CharacterBytes)
+            for before, byte in enumerate(step.data)
+            if any(symbol[0] == ALPHABET[byte] for symbol in step.symbols)  # else it was dropped
+        ]
         self._reruns: dict[Pair, tuple[tuple[str, ...], set[int]]] = {}
         self._lost: dict[int, list[tuple[MergeStep, Pair, str]]] = defaultdict(list)
         for step, cut, pair, symbol in broken_pairs(word.symbols, word.merges):
@@ -67,8 +73,9 @@ class MergedWord:
             said[Cause.BANNED] = f"The rule {quote_rule(pair)} (rank {rank:,}) is banned."
         elif tokenizer.banned and cut not in self._unbanned[0]:
             said[Cause.BANNED] = self._unbanned[1]
-        if _continues(self.data[cut]):
-            said[Cause.INSIDE_CHARACTER] = self._inside_character(cut)
+        character, before = self.bytes[cut]
+        if before:
+            said[Cause.INSIDE_CHARACTER] = _inside_character(character, before)
         if race and race.decisive:
             said[Cause.LOST_RACE] = self._lost_race(race)
         if twin:
@@ -88,7 +95,7 @@ class MergedWord:
         )
 
     def _race(self, cut: int, step: MergeStep, loser: Pair, contested: str) -> Race:
-        affordable = len(self._reruns) < max(RERUN_BYTES // len(self.data), 4)
+        affordable = len(self._reruns) < max(RERUN_BYTES // len(self.bytes), 4)
         if step.pair not in self._reruns and affordable:
             pieces = tuple(self.tokenizer.without(step.pair).split_word(self.word.word.text))
             self._reruns[step.pair] = pieces, set(cuts(pieces))
@@ -121,18 +128,6 @@ class MergedWord:
         tokens = counted(race.tokens_if_banned, "token")
         return f"{story}, but banning {winner} saves nothing: it gives {tokens}."
 
-    def _inside_character(self, cut: int) -> str:
-        start, end = cut, cut
-        while start and _continues(self.data[start]):
-            start -= 1
-        while end < len(self.data) and _continues(self.data[end]):
-            end += 1
-        data = self.data[start:end]
-        return (
-            f"The character {quote(data.decode(errors='replace'))} is stored as {len(data)} bytes "
-            f"({hex_bytes(data)}), and one token ends after byte {cut - start} of them."
-        )
-
     @cached_property
     def _unbanned(self) -> tuple[set[int], str]:
         """The word's cuts when the bans are lifted, and a sentence on that re-run."""
@@ -146,9 +141,11 @@ class MergedWord:
         return set(cuts(pieces)), f"{sentence}{quote_split(pieces)}."
 
 
-def _continues(byte: int) -> bool:
-    """In UTF-8, every byte of a character but the first starts with the bits 10."""
-    return byte >> 6 == 0b10
+def _inside_character(step: CharacterBytes, before: int) -> str:
+    return (
+        f"The character {quote(step.character)} is stored as {len(step.data)} bytes "
+        f"({hex_bytes(step.data)}), and a boundary falls after byte {before}."
+    )
 
 
 def _no_rule(pair: Pair, rules: int) -> str:

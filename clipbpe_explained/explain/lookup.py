@@ -29,6 +29,7 @@ class Lookup(Answer):
     """A text that was encoded, and did produce it."""
     evidence: str
     """A sentence on the witness or the proof."""
+    notes: tuple[str, ...] = ()
     parents: tuple[Entry, ...] = ()
     """The two entries that its rule joins."""
     tree: MergeTree | None = None
@@ -47,8 +48,11 @@ def lookup(id_or_piece: int | str, tokenizer: Traceable | None = None) -> Lookup
     """
     vocabulary = Vocabulary(tokenizer)
     if isinstance(id_or_piece, str):
-        id = _id_of(check_text(id_or_piece, MAX_TRACE_WORD_BYTES), vocabulary)
+        id, *others = _ids_of(check_text(id_or_piece, MAX_TRACE_WORD_BYTES), vocabulary)
+    elif isinstance(id_or_piece, bool):
+        raise UnknownIdError(f"{id_or_piece} is not an id. Pass a whole number, or a piece.")
     else:
+        others = []
         ((id, _),) = look_up([id_or_piece], vocabulary.pieces)
     entry, bpe = vocabulary.entry(id), vocabulary.bpe
     head = _summary(entry, vocabulary), vocabulary.tokenizer.name, vocabulary.tokenizer.what_if
@@ -65,6 +69,7 @@ def lookup(id_or_piece: int | str, tokenizer: Traceable | None = None) -> Lookup
         *head,
         entry,
         *production,
+        notes=tuple(_also(vocabulary.entry(other), bpe.suffix) for other in others),
         parents=entries(*(part.piece for part in tree.parts)),
         tree=tree,
         built_on=entries(*map("".join, children)),
@@ -72,17 +77,16 @@ def lookup(id_or_piece: int | str, tokenizer: Traceable | None = None) -> Lookup
     )
 
 
-def _id_of(query: str, vocabulary: Vocabulary) -> int:
-    """The vocabulary's own spelling is tried first, then people's text, then that as a word."""
+def _ids_of(query: str, vocabulary: Vocabulary) -> list[int]:
+    """What `query` may mean: the vocabulary's own spelling, people's text, or that as a word."""
     ids = {piece: id for id, piece in sorted(vocabulary.pieces.items())}
     spellings, bpe = [query], vocabulary.bpe
     if bpe:
         data = query.replace("␣", " ").encode(errors="surrogatepass")
         spelled = "".join(ALPHABET[byte] for byte in data)
-        spellings += [spelled, query + bpe.suffix, spelled + bpe.suffix]
-    for spelling in spellings:
-        if spelling in ids:
-            return ids[spelling]
+        spellings += [spelled, spelled + bpe.suffix, *[query + bpe.suffix] * (query not in ids)]
+    if found := [ids[spelling] for spelling in dict.fromkeys(spellings) if spelling in ids]:
+        return found
     reason = ""
     if bpe and query:
         as_word = spellings[1].removesuffix(bpe.suffix) + bpe.suffix
@@ -93,6 +97,11 @@ def _id_of(query: str, vocabulary: Vocabulary) -> int:
     )
 
 
+def _also(other: Entry, suffix: str) -> str:
+    where = "at the end of a word" if suffix and other.piece.endswith(suffix) else "as plain text"
+    return f"If you meant these characters {where}, that is id {other.id}, {quote(other.text)}."
+
+
 def _tree(piece: str, tokenizer: BytePairTokenizer) -> MergeTree:
     for rule in makers(piece, tokenizer):
         return MergeTree(piece, tokenizer.ranks[rule], tuple(_tree(p, tokenizer) for p in rule))
@@ -100,11 +109,11 @@ def _tree(piece: str, tokenizer: BytePairTokenizer) -> MergeTree:
 
 
 def _production(id: int, vocabulary: Vocabulary) -> tuple[bool | None, str | None, str]:
-    if reason := impossibility(id, vocabulary):
-        return False, None, f"No text can produce it: {reason}."
     if (text := witness(id, vocabulary)) is not None:
         ids = " ".join(map(str, vocabulary.ids(text)))
         return True, text, f"Text can produce it: {quote(text, 200)} was encoded, and gave {ids}."
+    if reason := impossibility(id, vocabulary):
+        return False, None, f"No text can produce it: {reason}."
     return None, None, "No text was found that produces it, which is not proof that there is none."
 
 

@@ -8,6 +8,7 @@ from ..readable import INVISIBLE, character_name
 from ..stages.bytes import BYTE_OF, unspell
 from ..stages.clean import CleanStep
 from ..stages.ids import Origin
+from ..stages.pretokenize import MissingByte
 from ..stages.split import Dropped, Word
 from ..tokenizers.byte_pair import BytePairTokenizer
 from ..tokenizers.protocol import Traceable
@@ -46,10 +47,12 @@ def _cleaning(trace: Trace) -> Iterator[str]:
 
 def _invisible(trace: Trace) -> Iterator[str]:
     kept = {character for word in trace.of(Word) for character in word.text}
+    told = {*"\t\n\r", *(lost.character for lost in trace.of(MissingByte))}
+    typed_at = {character: at for at, character in reversed([*enumerate(trace.text)])}
     for character in dict.fromkeys(INVISIBLE.findall(trace.text + trace.cleaned)):
-        if character not in "\t\n\r":
-            at = trace.text.find(character)
-            where = f"is typed at position {at:,}" if at >= 0 else "appears during cleaning"
+        if character not in told:
+            at = typed_at.get(character)
+            where = "appears during cleaning" if at is None else f"is typed at position {at:,}"
             fate = "goes into the tokens" if character in kept else "is removed or replaced"
             yield f"An invisible character, {character_name(character)}, {where} and {fate}."
 
@@ -58,6 +61,8 @@ def _dropped(trace: Trace) -> Iterator[str]:
     for step in trace.of(Dropped):
         names = series([*map(character_name, step.text)])
         yield f"{names} fits no branch of the splitting pattern, so it is dropped."
+    for lost in trace.of(MissingByte):
+        yield f"The vocabulary lacks a byte of {character_name(lost.character)}, so it is dropped."
 
 
 def _special(trace: Trace) -> Iterator[str]:

@@ -21,7 +21,7 @@ from ..tokenizers.byte_pair import BytePairTokenizer
 from ..tokenizers.fast import merged
 from ..tokenizers.long_words import merge_any_length
 from ..tokenizers.protocol import Traceable
-from ..tokenizers.trace import Trace, trace
+from ..tokenizers.trace import Steps, Trace, trace
 from .answer import Answer
 from .expected import Impossible, expected_pieces
 from .races import broken_pairs
@@ -93,14 +93,17 @@ def why_not(word: str, pieces: Iterable[str], tokenizer: Traceable | None = None
 
 def _split(traced: Trace, tokenizer: BytePairTokenizer, banned: Iterable[Pair]) -> tuple[str, ...]:
     """The pieces of a re-run."""
-    ranks = tokenizer.without(*banned).ranks
-    words = (merged(w.symbols, ranks) or [token.piece for token in w.tokens] for w in traced.words)
+    split_word = tokenizer.without(*banned).split_word
+    words = (split_word(w.word.text) if w.symbols else _pieces(w) for w in traced.words)
     return tuple(chain.from_iterable(words))
 
 
+def _pieces(steps: Steps) -> list[str]:
+    return [token.piece for token in steps.tokens]
+
+
 def _blockers(traced: Trace, wanted: Sequence[str], tokenizer: BytePairTokenizer) -> list[Pair]:
-    actual = [token.piece for token in traced.tokens]
-    if actual == wanted:
+    if _pieces(traced) == wanted:
         return []
     whole = Counter(t.piece for word in traced.words if not word.symbols for t in word.tokens)
     known: dict[str, list[Route]] = {}
@@ -108,7 +111,7 @@ def _blockers(traced: Trace, wanted: Sequence[str], tokenizer: BytePairTokenizer
     for piece in (Counter(wanted) - whole).elements():
         choices.append(routes(piece, tokenizer, known))
         if not choices[-1]:
-            raise Impossible(f"A rule that {quote_piece(piece)} needs is banned or missing.")
+            raise Impossible(f"A rule that {quote_piece(piece)} needs is not in use.")
     only_route = all(len(ways) == 1 for ways in choices)
     for chosen in islice(product(*choices), MAX_ROUTES):
         needed = {rule: tokenizer.ranks[rule] for route in chosen for rule in route}
@@ -142,7 +145,7 @@ def _run_with_only(
         for step, _, pair, _ in broken_pairs(word.symbols, merges):
             if pair in tokenizer.ranks and (tokenizer.ranks[pair] < step.rank or not in_order):
                 rivals.add(pair)
-        result = merged(word.symbols, needed) or [token.piece for token in word.tokens]
+        result = merged(word.symbols, needed) or _pieces(word)
         rivals.update(pair for pair in pairwise(result) if pair in tokenizer.ranks)
         pieces += result
     return pieces, [*rivals - needed.keys()], in_order

@@ -27,16 +27,11 @@ MAX_COMPLETIONS = 400
 
 def witness(id: int, vocabulary: Vocabulary) -> str | None:
     """A short text whose ids include `id`, if the search finds one."""
-    data = vocabulary.data(vocabulary.pieces[id])
-    texts = [*islice(_completions(data), MAX_COMPLETIONS)]
+    piece = vocabulary.pieces[id]
+    texts = [*islice(_completions(vocabulary.data(piece)), MAX_COMPLETIONS), piece]
     for before, after, text in product(_BEFORE, _AFTER, texts):
         if id in vocabulary.ids(before + text + after):
             return before + text + after
-    # Entities after a "<" are decoded only when ftfy has finished, so it cannot "repair" them.
-    for after, text in product(_AFTER, texts):
-        escaped = "< " + "".join(f"&#{ord(character)};" for character in text) + after
-        if id in vocabulary.ids(escaped):
-            return escaped
     return None
 
 
@@ -79,5 +74,5 @@ def impossibility(id: int, vocabulary: Vocabulary) -> str | None:
     if any(byte in b"0123456789" for byte in data) and not (final and len(data) == 1):
         return "the pattern makes each digit a word of its own, so a digit always ends its word"
     if piece not in (START, END) and not routes(piece, bpe, {}):
-        return "a rule that it needs is banned or missing"
+        return "a rule that it needs is not in use"
     return None

@@ -43,7 +43,10 @@ def quote_split(pieces: Sequence[str]) -> str:
     >>> quote_split(["caf", "Ã©</w>"])
     '“caf” and “é”'
     """
-    return series([quote_piece(piece.removesuffix(WORD_END)) for piece in pieces], "pieces")
+    if len(pieces) > 6:
+        return counted(len(pieces), "token")
+    quoted = [quote_piece(piece.removesuffix(WORD_END)) for piece in pieces]
+    return "the one token " * (len(pieces) == 1) + series(quoted)
 
 
 def series(items: Sequence[str], plural: str = "", limit: int = 6) -> str:

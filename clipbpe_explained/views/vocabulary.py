@@ -9,7 +9,7 @@ from ..explain.vocabulary import Entry
 from . import view
 from .blocks import Bar, Block, Cell, code, count, dim, folded_table, say, section, table
 from .merging import forest
-from .prose import answer, legend, prose
+from .prose import answer, legend, note_list, prose
 from .tokens import token_strip
 
 
@@ -40,6 +40,7 @@ def _lookup(result: Lookup) -> Block:
     return section(
         answer(result),
         prose(result.evidence),
+        note_list(result.notes),
         family if relatives else None,
         section(forest([result.tree]), title="Merge tree")
         if result.tree and result.parents

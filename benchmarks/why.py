@@ -1,0 +1,73 @@
+"""How long `why` takes on one word, and whether every answer's time grows in step with its input.
+
+    python benchmarks/why.py [--runs N]
+
+Times are CPU time. `why` should take under 50 ms a word once the table is loaded. A growth ratio
+near 10 is in step; one near 100 is not. benchmarks/speed.py times `clipbpe why` from a cold start.
+"""
+
+import argparse
+import gc
+import random
+import statistics
+import string
+import time
+
+import clipbpe_explained as bpe
+
+WORDS = [
+    piece.removesuffix("</w>")
+    for piece in bpe.ClipTokenizer().vocab
+    if piece.isascii() and piece.removesuffix("</w>").isalpha()
+]
+
+
+def milliseconds(job, *arguments):
+    start = time.process_time()
+    job(*arguments)
+    return 1000 * (time.process_time() - start)
+
+
+def one_word():
+    pick = random.Random(0)
+    words = ["firecracker", *("".join(pick.choices(WORDS, k=2)) for _ in range(2000))]
+    bpe.trace("loaded")
+    gc.freeze()
+    print(f"{f'One word, of {len(words):,}':24}{'median ms':>11}{'99th percentile':>17}{'most':>8}")
+    for name, job in ("why", bpe.why), ("trace alone", bpe.trace):
+        times = [milliseconds(job, word) for word in words]
+        high = statistics.quantiles(times, n=100)[-1]
+        print(f"{name:24}{statistics.median(times):11.2f}{high:17.2f}{max(times):8.0f}")
+
+
+def growth(runs):
+    pick = random.Random(0)
+    word = "".join(pick.choices(string.ascii_lowercase, k=10_000))
+    text = " ".join("".join(pick.choices(WORDS, k=2)) for _ in range(10_000))[:100_000]
+    jobs = {
+        "trace alone": bpe.trace,
+        "why": bpe.why,
+        "why_not": lambda text: bpe.why_not(text, [*text.replace(" ", "")]),
+        "growth": bpe.growth,
+        "alternatives": bpe.alternatives,
+        "budget": bpe.budget,
+        "diff": lambda text: bpe.diff(text, text.replace("q", "k")),
+        "ports": bpe.ports,
+        "similar": bpe.similar,
+    }
+    for title, whole in ("A word of 10,000 bytes", word), ("100,000 characters", text):
+        print(f"\n{title:24}{'ms':>11}{'÷ a tenth of it':>17}")
+        for name, job in jobs.items():
+            small, large = (
+                min(milliseconds(job, part) for _ in range(runs))
+                for part in (whole[: len(whole) // 10], whole)
+            )
+            print(f"{name:24}{large:11,.0f}{large / max(small, 0.001):17.1f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runs", type=int, default=2)
+    options = parser.parse_args()
+    one_word()
+    growth(options.runs)

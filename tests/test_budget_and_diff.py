@@ -1,0 +1,119 @@
+import random
+
+import oracles
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from texts import awkward_text
+
+import clipbpe_explained as bpe
+from clipbpe_explained.wordpiece import Tokenizer, Vocab
+
+
+def ids(tokens):
+    return [token.id for token in tokens]
+
+
+@given(awkward_text, st.integers(2, 20))
+def test_the_budget_is_the_originals_row(original, text, slots):
+    result, expected = bpe.budget(text, context_length=slots), original.encode(text)
+    row = [*oracles.original_tokenize()(text, slots, truncate=True)[0]]
+    assert [*result.frame.row] == row
+    assert (result.used, ids(result.kept + result.dropped)) == (len(expected), expected)
+    assert ids(result.kept) == expected[: slots - 2]
+    for costs in result.words, result.phrases:
+        assert [row[slot] for cost in costs for slot in cost.positions] == ids(result.kept)
+        assert sum(cost.dropped for cost in costs) == len(result.dropped)
+        assert sum(cost.tokens for cost in costs) == result.used
+
+
+def test_words_and_phrases():
+    result = bpe.budget("A Firecracker,  oil on canvas，4k")
+    assert [(c.text, c.positions) for c in result.words[:2]] == [
+        ("A", (1,)),
+        ("Firecracker", (2, 3, 4)),
+    ]
+    assert [(c.text, c.tokens) for c in result.phrases] == [
+        ("A Firecracker,", 5),
+        ("oil on canvas，", 4),
+        ("4k", 2),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "lost", "word"),
+    [
+        (71, "", None),
+        (72, "Dog", None),
+        (73, "acker Dog", "Firecracker"),
+        (75, "Firecracker Dog", None),
+    ],
+)
+def test_what_is_cut_off(before, lost, word):
+    result = bpe.budget("cat " * before + "Firecracker Dog ")
+    assert (result.dropped_text, result.cut_word) == (lost, word)
+    assert ("too long" in result.summary, "inside" in result.summary) == (bool(lost), bool(word))
+
+
+@pytest.mark.parametrize("text", ["(cat:1.2)", "((cat))", "<lora:cat:0.8>", "(cat)++", "cat::2"])
+def test_weight_syntax(original, text):
+    result = bpe.budget(f"a {text}")
+    assert result.used == len(original.encode(f"a {text}"))
+    assert f"“{text}”" in result.notes[0] and "front ends differ" in result.notes[0]
+
+
+def test_other_notes():
+    assert bpe.budget("a cat (black), 16:9, at 10:30").notes == ()
+    assert "slot 2" in bpe.budget("a <|endoftext|> cat").notes[0]
+
+
+def test_an_empty_text_has_its_own_tokenizers_row():
+    assert bpe.budget("", bpe.ClipTokenizer.from_rules([])).frame.row[:3] == (512, 513, 0)
+
+
+@pytest.mark.parametrize("slots", [1, 2.5, 10**12])
+def test_a_bad_context_length(slots):
+    with pytest.raises(bpe.Error, match="context_length"):
+        bpe.budget("cat", context_length=slots)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "same", "stage"),
+    [
+        ("cat", "cat", True, "typed"),
+        ("It’s  a Cat", "it's a cat", True, "clean"),
+        ("cat,dog", "cat , dog", True, "split"),
+        ("photo realistic", "Photorealistic", False, "split"),
+        ("cat", "c\u200bat", False, "clean"),
+        ("cat", "", False, "clean"),
+    ],
+)
+def test_where_texts_part_or_meet(a, b, same, stage):
+    result = bpe.diff(a, b)
+    assert (result.same, result.stage) == (same, stage)
+
+
+def test_texts_that_meet_late():
+    assert bpe.diff("dog", "zoo", Tokenizer(Vocab.from_words("<unk> cat"))).stage == "ids"
+    result = bpe.diff("cat " * 75 + "dog", "cat " * 75 + "fox")
+    assert not result.same and "same row" in result.notes[0]
+
+
+def check_alignment(original, a, b):
+    stretches = bpe.diff(a, b).stretches
+    assert [id for stretch in stretches for id in ids(stretch.a)] == original.encode(a)
+    assert [id for stretch in stretches for id in ids(stretch.b)] == original.encode(b)
+    assert all(stretch.same == (ids(stretch.a) == ids(stretch.b)) for stretch in stretches)
+    return [(len(stretch.a), len(stretch.b)) for stretch in stretches if not stretch.same]
+
+
+@given(awkward_text, awkward_text, awkward_text)
+def test_alignment(original, shared, a, b):
+    check_alignment(original, shared + a + shared, shared + b + shared)
+
+
+def test_long_texts_stay_aligned(original):
+    entries = [piece[:-4] for piece in original.encoder if piece.endswith("</w>")]
+    words = random.Random(0).sample([e for e in entries if e.isascii() and e.isalpha()], 3000)
+    changed = [*words[:990], *words[1020:2500], "2", *words[2500:]]
+    assert check_alignment(original, " ".join(words), " ".join(changed)) == [(30, 0), (0, 1)]
