@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..errors import NotTextError
-from ..limits import MAX_TRACE_CHARACTERS, check_text, check_traceable_word
+from ..limits import check_text
 from ..records import Step
 from ..stages.clean import Cleaned
 from ..stages.decode import Decoded, DecodeId
@@ -13,12 +13,13 @@ from ..stages.ids import Origin, Token
 from ..stages.spans import as_typed
 from ..stages.split import Word
 from ..tensors import as_tensors
+from ..tokenizers.word_by_word import WordByWord
 from ..word_lists import Note, check_id, check_whole, utf8, warn
 from .markers import remove_markers
 from .symbols import Symbols
 
 
-class Coding(Symbols):
+class Coding(Symbols, WordByWord):
     """The half of `Dictionary` that works on text."""
 
     what_if = ""
@@ -61,7 +62,8 @@ class Coding(Symbols):
         separator: str = " ",
     ) -> str:
         """Ids as text, without begin and end ids. Rows of ids become lines."""
-        hidden, unknown = set(_listed(extra_symbols_to_ignore or ())), None
+        ignored = () if extra_symbols_to_ignore is None else extra_symbols_to_ignore
+        hidden, unknown = set(_listed(ignored)), None
         if self.nspecial:
             hidden |= {self.bos()} if include_eos else {self.bos(), self.eos()}
             unknown = self.unk()
@@ -85,26 +87,17 @@ class Coding(Symbols):
         """`string` with its defaults, for one row."""
         return self.string([ids])
 
-    def steps(self, text: str) -> Iterator[Step]:
-        """Lazily, every record: the text as it is, its words, their ids, decoding."""
-        return self._steps(text) if check_text(text, MAX_TRACE_CHARACTERS) else iter(())
-
-    def _steps(self, text: str) -> Iterator[Step]:
+    def split_steps(self, text: str) -> Iterator[Step]:
         spans = as_typed(len(text))
         yield Cleaned(text, text, spans)
-        words = [
-            Word(index, found[0], "unspaced", found.start(), spans[found.start() : found.end()])
-            for index, found in enumerate(re.finditer(r"\S+", text))
-        ]
-        for word in words:
-            check_traceable_word(word.text)
-            yield word
-        for word in words:
-            id = self.index(word.text)
-            known = Origin.SPECIAL if id < self.nspecial else Origin.LISTED
-            origin = known if word.text in self else Origin.UNKNOWN
-            yield Token(word.word, id, self[id], utf8(word.text), word.span, origin)
-        yield from self.decode_steps(self.encode(text))
+        for index, found in enumerate(re.finditer(r"\S+", text)):
+            yield Word(index, found[0], "unspaced", found.start(), spans[slice(*found.span())])
+
+    def word_steps(self, word: Word) -> Iterator[Step]:
+        id = self.index(word.text)
+        known = Origin.SPECIAL if id < self.nspecial else Origin.LISTED
+        origin = known if word.text in self else Origin.UNKNOWN
+        yield Token(word.word, id, self[id], utf8(word.text), word.span, origin)
 
     def decode_steps(self, ids: Iterable[int]) -> Iterator[Step]:
         """Lazily, the records of decoding."""

@@ -81,8 +81,8 @@ def row_notes(rows: Sequence[FileRow], specials: Sequence[str]) -> Iterator[Note
     in_order, previous = True, None
     for line, symbol, count, _ in rows:
         if symbol.split() != [symbol]:
-            never = "so it keeps its id but no text is ever cut into it."
-            yield Note(f"{quoted(symbol)} is empty or has whitespace in it, {never}", line)
+            never = "keeps its id, but no text can produce it: text is cut at whitespace."
+            yield Note(f"{quoted(symbol)} {never}", line)
         if symbol in specials:
             stays = f"the dictionary itself goes on using id {specials.index(symbol)} for it."
             yield Note(f"the text {quoted(symbol)} now gets this row's id, but {stays}", line)

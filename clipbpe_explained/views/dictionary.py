@@ -42,7 +42,7 @@ def _listing(listing: Listing) -> Block:
 
     order = " Ids follow the file's order: loading never sorts." * loaded
     return section(
-        say(f"{listing.name} has ", strong(count(len(listing.entries), "symbol")), f".{order}"),
+        say(f"{listing.name}: ", strong(count(len(listing.entries), "symbol")), f".{order}"),
         folded_table(("id", "symbol", "count", ""), listing.entries, row, noun="symbol"),
         note_lines(listing.notes) if listing.notes else None,
     )

@@ -26,7 +26,7 @@ from .blocks import (
 )
 from .trace import STAGE_VIEWS, per_word
 
-MAX_CANDIDATES = 14
+MAX_CANDIDATES = 24
 
 
 def _short(text: str) -> Run:
@@ -63,6 +63,8 @@ def narrate(step: Matching) -> Sentence:
 def _ending(step: MatchStop) -> Sentence:
     unknown = say(strong("Unknown: "), _short(step.text))
     match step.outcome:
+        case Outcome.MATCHED if len(step.pieces) == 1:
+            return say(_short(step.text), " is an entry, so it is one token.")
         case Outcome.MATCHED:
             tokens = strong(count(len(step.pieces), "token"))
             return say("The word is spelled in ", tokens, ": ", _pieces(step.pieces))
@@ -71,6 +73,8 @@ def _ending(step: MatchStop) -> Sentence:
         case Outcome.TOO_LONG:
             size = f" has {len(step.text):,} characters, and the limit is {step.limit:,}."
             return say(unknown, size, " Nothing is tried.")
+        case Outcome.NO_START if len(step.text) == 1:
+            return say(unknown, " is not an entry.")
         case Outcome.NO_START:
             return say(unknown, " starts with no entry, not even ", code(step.text[0]), ".")
         case Outcome.STUCK:
@@ -98,8 +102,10 @@ def word_matches(word: Steps) -> Block:
     """A word's searches, and how they ended."""
     searches = [step for step in word.steps if isinstance(step, MatchStep | Restart)]
     headers = "at", "tried and rejected, longest first", "found"
+    tries = folded_table(headers, searches, _search_row, limit=16, noun="step")
+    plain = all(isinstance(s, MatchStep) and s.text in (s.piece, s.text[0]) for s in searches)
     return section(
-        folded_table(headers, searches, _search_row, limit=16, noun="step") if searches else None,
+        None if plain else tries,  # after a single look-up, the sentence says it all
         fold(word.of(MatchStop), 12, "word", lambda shown: section(*map(narrate, shown))),
     )
 

@@ -86,8 +86,8 @@ def _filled(step: Filled) -> Block:
     return section(
         say(
             f"With {count(len(step.entries), 'filler')}, the length goes from {step.first_id:,} to "
-            f"{length:,}, a multiple of {step.factor:,}. GPUs multiply 16-bit matrices faster when "
-            "their sizes are multiples of 8."
+            f"{length:,}, a multiple of {step.factor:,}. The length sizes a model's matrices, "
+            "and GPUs are fastest with multiples of 8."
         ),
         _strip(_ids(step.entries, step.first_id), None),
     )
@@ -102,7 +102,7 @@ def _moved(step: Moved) -> Block:
             f"{count(len(step.moves), 'symbol')} changed id. "
             "Any model or data made with the old ids no longer fits."
         ),
-        _strip([(symbol, f"{old} → {new}") for symbol, old, new in step.moves], 3),
+        _strip([(symbol, f"{old}→{new}") for symbol, old, new in step.moves], 3),
     )
 
 

@@ -1,5 +1,6 @@
 """Views of the pipeline's vocabulary, and of the training rows made with it."""
 
+from ..errors import Error
 from ..readable import shorten
 from ..stages.rows import DroppedLine, Row
 from ..wordpiece.corpus import TokenizedCorpus
@@ -43,7 +44,7 @@ def _vocab(vocab: Vocab) -> Block:
     )
     return section(
         say(
-            f"{vocab.name} has ",
+            f"{vocab.name}: ",
             strong(count(real, "entry", "entries")),
             " and ",
             strong(f"length {length:,}"),
@@ -97,7 +98,7 @@ def _dropped(line: DroppedLine) -> Block:
 def _survey(survey: Survey) -> Block:
     def sample(item: tuple[int, Row]) -> tuple[Cell, ...]:
         number, row = item
-        rows = (shorten(" ".join(map(str, ids)), 40) for ids in (row.input, row.output))
+        rows = (_line(tuple(map(str, ids))) for ids in (row.input, row.output))
         return number, _line(row.tokens[1 : row.length + 1]), *rows
 
     def dropped(item: tuple[int, DroppedLine]) -> tuple[Cell, ...]:
@@ -116,8 +117,8 @@ def _survey(survey: Survey) -> Block:
         )
         parts.append(rest(survey.samples, len(survey.first_samples)))
     if survey.blank:
-        blank = f"{count(survey.blank, 'blank line')}, starting with line {survey.first_blank:,}"
-        parts.append(say(f"The samples include {blank}."))
+        blank = f"{survey.blank:,} here, first at line {survey.first_blank:,}"
+        parts.append(say(f"A blank line is a sample too: {blank}."))
     if survey.dropped:
         most = f"seq_len {survey.seq_len:,} allows {count(survey.seq_len - 2, 'token')}"
         parts.append(say(f"Never trained on, because {most}:", warning=True))
@@ -128,4 +129,7 @@ def _survey(survey: Survey) -> Block:
 
 @view.register
 def _corpus(corpus: TokenizedCorpus) -> Block:
-    return describe(corpus.survey(PREVIEW_LINES))
+    try:
+        return describe(corpus.survey(PREVIEW_LINES))
+    except Error as error:
+        return say(str(error), warning=True)

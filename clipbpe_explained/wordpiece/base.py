@@ -1,19 +1,19 @@
 """What the pipeline's tokenizer and BERT's share: everything from a word to its tokens."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..limits import MAX_TRACE_CHARACTERS, check_text, check_traceable_word
 from ..records import Step
 from ..stages.decode import DecodeId, look_up
 from ..stages.ids import Origin, Token
 from ..stages.match import MatchStep, MatchStop, Outcome, Restart, match
 from ..stages.spans import cover
 from ..stages.split import Word
+from ..tokenizers.word_by_word import WordByWord
 from ..word_lists import utf8
 
 
-class WordPieceTokenizer(ABC):
+class WordPieceTokenizer(WordByWord):
     """A subclass says how text becomes words and how tokens are joined; this does the rest."""
 
     name: str
@@ -29,10 +29,6 @@ class WordPieceTokenizer(ABC):
         self._longest = max(map(len, ids), default=0)
 
     @abstractmethod
-    def split_steps(self, text: str) -> Iterator[Step]:
-        """The records of cleaning and splitting."""
-
-    @abstractmethod
     def _whole(self, word: Word) -> Token | None:
         """The token for a word that is special, and so is not matched."""
 
@@ -41,24 +37,6 @@ class WordPieceTokenizer(ABC):
 
     @abstractmethod
     def _join_steps(self, pieces: list[str]) -> Iterable[Step]: ...
-
-    def steps(self, text: str) -> Iterator[Step]:
-        """Lazily, every record: cleaning, splitting, each word in turn, decoding."""
-        return self._steps(text) if check_text(text, MAX_TRACE_CHARACTERS) else iter(())
-
-    def _steps(self, text: str) -> Iterator[Step]:
-        words, ids = [], []
-        for step in self.split_steps(text):
-            if isinstance(step, Word):
-                check_traceable_word(step.text)
-                words.append(step)
-            yield step
-        for word in words:
-            for step in self.word_steps(word):
-                if isinstance(step, Token):
-                    ids.append(step.id)
-                yield step
-        yield from self.decode_steps(ids)
 
     def word_steps(self, word: Word) -> Iterator[Step]:
         """One word's records: each search, how matching ended, and the tokens."""

@@ -1,5 +1,6 @@
 """BERT's WordPiece, with the ids that Hugging Face's `tokenizers` gives."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
@@ -25,6 +26,7 @@ from .base import WordPieceTokenizer
 
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 _UNSPACED = regex.compile(r"\S+")
+_WORD_IN_CHUNK = re.compile(f"[^{PUNCTUATION}]+|.")  # `re` is quicker with so long a class
 _TRAILING_SPACE = regex.compile(r"(?r)\s*")
 
 
@@ -114,8 +116,8 @@ class BertTokenizer(WordPieceTokenizer):
         return [*before, *ids, *after] if add_special_tokens else ids
 
     def _chunk_ids(self, chunk: str) -> list[int]:
-        words = self._word.finditer(chunk)
-        return [self.vocab[piece] for word in words for piece in self.split_word(word[0])]
+        words = _WORD_IN_CHUNK.findall(chunk)
+        return [self.vocab[piece] for word in words for piece in self.split_word(word)]
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text that `ids` stand for, special tokens included. Cleaning is not undone."""
