@@ -26,13 +26,17 @@ class Reading:
 
     name: str
     what_if: str
-    tokens: tuple[Token, ...] = field(repr=False)
     count: int
     unknown: int
     """How many of the tokens are the unknown token."""
     decoded: str
     losses: tuple[Loss, ...]
     """Empty if `decoded` is exactly the text."""
+    tokens: tuple[Token, ...] = field(repr=False)
+
+    @property
+    def ids(self) -> list[int]:
+        return [token.id for token in self.tokens]
 
 
 @record
@@ -63,8 +67,8 @@ def compare(text: str, tokenizers: Iterable[Choice] | Mapping[str, Choice]) -> C
     """Line up the splits of `text`. Give a list of tokenizers, or a dict that names each.
 
     >>> from clipbpe_explained import ClipTokenizer
-    >>> compare("Hot dogs", {"all": "clip", "few": ClipTokenizer(merges=100)}).counts
-    {'all': 2, 'few': 5}
+    >>> compare("Hot dogs", {"all": "clip", "none": ClipTokenizer(merges=0)}).counts
+    {'all': 2, 'none': 7}
     """
     check_text(text, MAX_TRACE_CHARACTERS)
     readings = tuple(_read(text, name, tokenizer) for name, tokenizer in _named(tokenizers))
@@ -94,7 +98,7 @@ def _read(text: str, name: str, tokenizer: Traceable) -> Reading:
     tokens, decoded = tuple(traced.tokens), decoded_text(traced.steps)
     unknown = sum(token.origin is Origin.UNKNOWN for token in tokens)
     what_if = f"{traced.tokenizer} {traced.what_if}" if traced.what_if else ""
-    return Reading(name, what_if, tokens, len(tokens), unknown, decoded, losses(traced, decoded))
+    return Reading(name, what_if, len(tokens), unknown, decoded, losses(traced, decoded), tokens)
 
 
 def _stretches(text: str, readings: Sequence[Reading]) -> Iterator[Stretch]:

@@ -25,7 +25,7 @@ from .vocabulary import read_entries, read_rules
 CONFIG, ADDED = "tokenizer_config.json", "added_tokens.json"
 
 _BPE_CLASSES = "GPT2", "Roberta", "Bart", "Longformer", "CLIP"
-_BPE_SPECIALS = START, END, "<s>", "<pad>", "</s>", "<unk>", "<mask>"
+_ROBERTA_SPECIALS = "<s>", "</s>", "<pad>", "<unk>", "<mask>"
 _BERT_CLASSES = "Bert", "DistilBert", "Electra", "MobileBert"
 
 
@@ -48,11 +48,12 @@ def read_pair(vocab: Path, merges: Path, name: str) -> ByteLevelTokenizer | Bert
             "a vocab.json that lacks some of the 256 bytes", "load the model's tokenizer.json"
         )
     spaced = config["add_prefix_space"].get(bool, False)
+    specials = _ROBERTA_SPECIALS if entries.get("<s>") == 0 else (START, END)
     document = {
-        "added_tokens": _added(vocab, config, entries, _BPE_SPECIALS),
+        "added_tokens": _added(vocab, config, entries, specials),
         "model": {"type": "BPE", "vocab": entries, "end_of_word_suffix": suffix},
         **(clip_components() if suffix else gpt2_components(add_prefix_space=spaced)),
-        "post_processor": framed_by(*((START, END) if suffix else ("<s>", "</s>")), entries),
+        "post_processor": framed_by(specials[0], specials[1], entries),
     }
     return build(Node(document, str(vocab)), name, rules)
 

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from ..data import CLIP_TABLE
 from ..dictionary import Dictionary
 from ..disk import PathLike, as_path, decode_text, read_bytes
-from ..errors import DamagedFileError, FileError
+from ..errors import DamagedFileError, FileError, InputError
 from ..tokenizers.clip import ClipTokenizer, default_tokenizer
 from ..word_lists import format_of, refuse_other_formats
 from . import hub, tokenizer_json, trained
@@ -23,6 +23,7 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _FILE_ENDINGS = ".json", ".txt", ".gz", ".bpe", ".model", ".tiktoken", ".vocab"
 _CLIP_HEADER = "bpe_simple_vocab"
 _TIKTOKEN = re.compile(r"[A-Za-z0-9+/]+={0,2} 0\n[A-Za-z0-9+/]+={1,2} 1\n")
+_OLD_CODES = re.compile(r"(\S+ (?!-?[0-9])\S+\n){3}")  # rules with no header
 _FASTBPE = re.compile(r"(\S+ \S+ [0-9]+\n){2}")
 
 
@@ -35,8 +36,10 @@ def load(source: PathLike) -> Any:
     >>> load("clip").encode("a cat")
     [320, 2368]
     """
+    if source == "":
+        raise InputError("Expected a file's path or a model's name, not an empty string.")
     path = as_path(source)
-    if os.path.isdir(path) and source != "":  # noqa: PTH112 (Path.is_dir can raise)
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
         return _from_folder(path, path.absolute().name)
     if isinstance(source, str) and not os.path.lexists(path):
         if source.lower() == "clip":
@@ -79,7 +82,7 @@ def _from_file(path: Path, name: str) -> Any:
     start = re.sub(r"\r\n?", "\n", text[:1000])
     if kind == "json" or ".json" in path.name.lower() or re.match(r'\s*\{\s*"', start):
         return _from_json(Node.parse(text, path), path, name)
-    if kind == "merges" or path.name in PAIRS.values():
+    if kind == "merges" or path.name.endswith((*PAIRS.values(),)) or _OLD_CODES.match(start):
         return _from_merges(path, start.partition("\n")[0], name)
     if _TIKTOKEN.match(start):
         raise UnsupportedError(

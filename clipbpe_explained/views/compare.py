@@ -23,7 +23,7 @@ from .blocks import (
     strong,
     table,
 )
-from .tokens import MAX_SYMBOLS, token_text
+from .tokens import MAX_SYMBOLS, MAX_TOKENS, id_text, token_text
 
 MAX_EXAMPLES = 4
 LOST = {
@@ -43,6 +43,10 @@ def _some(runs: Sequence[Run], limit: int) -> Sentence:
 def _tokens(tokens: Sequence[Token]) -> Cell:
     runs = [Run(token_text(t), "winner" if t.origin is Origin.UNKNOWN else "tile") for t in tokens]
     return _some(runs, MAX_SYMBOLS) if runs else dim("(none)")
+
+
+def _ids(reading: Reading) -> tuple[Cell, ...]:
+    return reading.name, _some([Run(id_text(token)) for token in reading.tokens], MAX_TOKENS)
 
 
 def _loss(loss: Loss) -> Sentence:
@@ -75,6 +79,7 @@ def _comparison(result: Comparison) -> Block:
         ),
         table(("tokenizer", "tokens", "unknown"), counts),
         section(folded_table(headers, result.stretches, row), title="Splits"),
+        section(table(("", ""), map(_ids, readings)), title="Ids", closed=True),
         section(*map(_round_trip, readings), title="Decoded"),
     )
 
@@ -89,7 +94,7 @@ def _layouts(result: Layouts) -> Block:
     roles = "start", "end", "padding", "unknown"
     rows = [(role, *(_entry(getattr(one, role)) for one in layouts)) for role in roles]
     rows += [
-        ("file's first entry", *(strong(str(one.first_row)) for one in layouts)),
+        ("file row 1", *(strong(str(one.first_row)) for one in layouts)),
         ("order", *(one.order for one in layouts)),
         ("size", *(one.size for one in layouts)),
     ]

@@ -9,6 +9,5 @@ from .blocks import Block, code, say
 @view.register
 def _missing(step: MissingByte) -> Block:
     needs = f"{character_name(step.character)}, typed at {step.span[0]}, needs the symbol "
-    return say(
-        needs, code(step.symbol), ". The vocabulary lacks it, so it is dropped.", warning=True
-    )
+    lacks = ". The vocabulary lacks it, so it is dropped."
+    return say(needs, code(step.symbol), lacks, warning=True)

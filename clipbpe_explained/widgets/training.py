@@ -37,13 +37,12 @@ class Trainer(Panel):
         step: int = 1,
     ) -> None:
         corpus = TextBox(_joined(practice_corpus() if texts is None else texts), "corpus")
-        corpus.add_class("clipbpe-corpus")
+        corpus.remove_class("clipbpe-text")  # which is for one line, in large type
+        corpus.rows, corpus.layout.width = 4, "auto"
         most = max(MAX_MERGES, check_count("merges", merges))
         limit = ipywidgets.BoundedIntText(merges, max=most, description="merges")
-        rules = [rule.value for rule in Ties]
-        tie_rule = ipywidgets.Dropdown(
-            options=rules, value=Ties.named(ties).value, description="ties"
-        )
+        tie_rule = ipywidgets.Dropdown(options=[*map(str, Ties)], description="ties")
+        tie_rule.value = str(Ties.named(ties))
         self._slider = ipywidgets.IntSlider(check_count("step", step), max=most, description="step")
         self._slider.layout.flex = "1 1 14em"
         self._play = ipywidgets.Play(step, max=most, interval=900, show_repeat=False)
@@ -78,8 +77,8 @@ class Trainer(Panel):
     def _train(self, _change: object = None) -> None:
         self.run = None
         with self.reporting():
-            lines = _joined([self.text + "\n"]).split("\n")
-            run = train([line + "\n" for line in lines], self.merges, self.ties, progress=False)
+            lines = [line + "\n" for line in _joined([self.text + "\n"]).split("\n")]
+            run = train(lines, self.merges, self.ties, progress=False)
             self._words = list(
                 dict.fromkeys(word for line in lines for word in run.tokenizer.plain_words(line))
             )

@@ -47,9 +47,9 @@ def train(
     run = trainer.train(
         sources or Path("-"), merges, ties, like=like, min_count=min_count, encoding=encoding
     )
+    if rank is not None and not 0 <= rank < len(run.steps):
+        raise InputError(f"No rule has rank {rank}: there are {len(run.steps):,}, counted from 0.")
     if output is not None:
         run.save(output, overwrite=force)
         print(f"Saved {output}. Use it with --tokenizer.", file=sys.stderr)
-    if rank is not None and not 0 <= rank < len(run.steps):
-        raise InputError(f"No rule has rank {rank}: there are {len(run.steps):,}, counted from 0.")
     common.show(run if rank is None else run.steps[rank], as_json)
