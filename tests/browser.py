@@ -34,6 +34,16 @@ KERNEL_IDLE = """() => {
     const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
     return kernel?.connectionStatus === "connected" && kernel.status === "idle";
 }"""
+IN_KERNEL = """async ([code, wait]) => {
+    const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+    const future = kernel.requestExecute({ code, store_history: false });
+    let printed = "";
+    future.onIOPub = ({ content }) => (printed += content.text ?? "");
+    if (!wait) return;
+    const { content } = await future.done;
+    if (content.status !== "ok") throw new Error(`${content.ename}: ${content.evalue}`);
+    return printed.trim();
+}"""
 
 
 @contextmanager
@@ -59,10 +69,10 @@ class Lab:
         nbformat.write(notebook, self.folder / name)
         return self.open(name, **options)
 
-    def open(self, name, *, theme="light", run=True, width=1200, height=900):
+    def open(self, name, *, theme="light", run=True, width=1200, height=900, scale=1):
         """A page that shows a notebook. With `run=False` it is seen as saved, untrusted."""
         size = {"width": width, "height": height}
-        page = self.browser.new_page(viewport=size, color_scheme=theme)
+        page = self.browser.new_page(viewport=size, color_scheme=theme, device_scale_factor=scale)
         page.set_default_timeout(PATIENCE)
         workspace = secrets.token_hex(4)
         page.goto(f"{self.url}/doc/workspaces/{workspace}/tree/{name}?token={self.token}")
@@ -75,6 +85,16 @@ class Lab:
             page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
             page.wait_for_function(KERNEL_IDLE)
         return page
+
+    def close(self, page):
+        """Close a page and stop its kernel."""
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        page.close()
+
+
+def in_kernel(page, code, *, wait=True):
+    """Run `code` in the page's kernel, outside any cell, and return what it printed."""
+    return page.evaluate(IN_KERNEL, [code, wait])
 
 
 @contextmanager

@@ -10,26 +10,28 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .byte_map import ByteMap as ByteMap
     from .diff import Diff as Diff
-    from .explorer import Boundaries as Boundaries
     from .explorer import Explorer as Explorer
-    from .explorer import Lanes as Lanes
-    from .explorer import Predict as Predict
-    from .explorer import Ruler as Ruler
-    from .explorer import Stepper as Stepper
     from .panel import Panel as Panel
+    from .parts import Boundaries as Boundaries
+    from .parts import Lanes as Lanes
+    from .parts import Predict as Predict
+    from .parts import Ruler as Ruler
+    from .parts import Stepper as Stepper
+    from .training import Trainer as Trainer
     from .vocabulary import Vocabulary as Vocabulary
 
 # Imported on first use, so that exporting a page does not load ipywidgets.
 _HOMES = {
     "Explorer": "explorer",
-    "Lanes": "explorer",
-    "Stepper": "explorer",
-    "Predict": "explorer",
-    "Boundaries": "explorer",
-    "Ruler": "explorer",
+    "Lanes": "parts",
+    "Stepper": "parts",
+    "Predict": "parts",
+    "Boundaries": "parts",
+    "Ruler": "parts",
     "ByteMap": "byte_map",
     "Vocabulary": "vocabulary",
     "Diff": "diff",
+    "Trainer": "training",
     "Panel": "panel",
 }
 __all__ = [*_HOMES]

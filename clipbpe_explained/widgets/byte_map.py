@@ -42,7 +42,7 @@ class ByteMap(FormPanel):
 
     def _characters(self) -> list[CharacterBytes]:
         text = check_text(self.text, MAX_TRACE_CHARACTERS)
-        return [*map_bytes("".join(dict.fromkeys(text)), suffix="")]
+        return [*map_bytes(text, suffix="")]
 
     def _scene(self) -> dict[str, Any]:
         steps = self._characters()

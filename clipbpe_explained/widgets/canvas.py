@@ -1,5 +1,6 @@
 """The anywidget that draws scenes, and a panel built around one."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,17 +14,18 @@ from .page import module, style_sheet
 from .panel import Panel
 
 
-class Canvas(anywidget.AnyWidget):  # type: ignore[misc]
+class Canvas(anywidget.AnyWidget):
     """The state that `web/main.js` shows. The browser changes only `cursor`."""
 
     _esm = module()
     _css = style_sheet()
 
-    scene = Dict().tag(sync=True)
+    scene = Dict().tag(sync=True, to_json=lambda scene, _: json.dumps(scene, separators=(",", ":")))
+    """Sent as one string, so that no layer on the way walks through its thousands of cells."""
     stories = Dict().tag(sync=True)
-    cursor = List([None, 0]).tag(sync=True)
+    cursor = List(default_value=[None, 0]).tag(sync=True)
     """A word, and a step of its story."""
-    why = Dict(None, allow_none=True).tag(sync=True)
+    why: Any = Dict(default_value=None, allow_none=True).tag(sync=True)
     answers = Dict().tag(sync=True)
     """The value of each control that the scene was made for. If one differs, the scene is old."""
 

@@ -1,5 +1,6 @@
 """The ipywidgets controls that the panels share."""
 
+import math
 import re
 from typing import Any
 
@@ -68,7 +69,7 @@ class RuleCount(ipywidgets.HBox):  # type: ignore[misc]
     """
 
     value = Int()
-    NOTCHES, CURVE = 200, 3
+    NOTCHES = 200
 
     def __init__(self, value: int, total: int) -> None:
         self.total = total
@@ -82,10 +83,10 @@ class RuleCount(ipywidgets.HBox):  # type: ignore[misc]
         self.slider.observe(self._slid, "value")
 
     def _notch(self) -> int:
-        return int(round(self.NOTCHES * (self.value / (self.total or 1)) ** (1 / self.CURVE)))
+        return round(self.NOTCHES * math.cbrt(self.value / (self.total or 1)))
 
     def _count(self) -> int:
-        return int(round(self.total * (self.slider.value / self.NOTCHES) ** self.CURVE))
+        return round(self.total * math.pow(self.slider.value / self.NOTCHES, 3))
 
     def _follow(self, _change: object = None) -> None:
         if self._count() != self.value:

@@ -16,8 +16,8 @@ class Diff(FormPanel):
         self, a: str = "a hot dog", b: str = "a hotdog", tokenizer: Traceable | None = None
     ) -> None:
         self._tokenizer = chosen(tokenizer)
-        first = TextBox(check_text(a, MAX_TRACE_CHARACTERS), "text a")
-        second = TextBox(check_text(b, MAX_TRACE_CHARACTERS), "text b")
+        first = TextBox(check_text(a, MAX_TRACE_CHARACTERS), "text A")
+        second = TextBox(check_text(b, MAX_TRACE_CHARACTERS), "text B")
         super().__init__([row(first), row(second)], a=first, b=second)
 
     def static_view(self) -> Showable:

@@ -1,16 +1,15 @@
 """The explorer, and the widgets that show one of its panels."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
-import ipywidgets
-from traitlets import Any as Trait
-from traitlets import observe, validate
+from traitlets import TraitType, link, observe, validate
 
-from ..errors import InputError
+from ..errors import Error, InputError
 from ..explain.causes import Boundary
 from ..explain.why import why_of
-from ..limits import MAX_TRACE_CHARACTERS, check_count, check_text
-from ..records import Showable
+from ..limits import check_count, check_text
 from ..tokenizers.protocol import Traceable
 from ..tokenizers.trace import Trace, chosen, trace, word_index
 from ..views.blocks import Block
@@ -21,9 +20,17 @@ from .controls import RuleCount, TextBox, example_menu, row
 from .page import trace_page
 from .scene import most_telling, scene
 from .story import last_step, story
-from .what_if import WhatIf
+from .what_if import WhatIf, settings
 
 DEFAULT_TEXT = "A firecracker at the café 🐱"
+
+
+class Value(TraitType[Any, Any]):
+    """A trait whose every value, even None, is judged by `Explorer._checked`."""
+
+    def __init__(self, default: object = None, help: str = "") -> None:
+        super().__init__(help=help)
+        self.default_value = default
 
 
 def explore(
@@ -42,13 +49,13 @@ class Explorer(CanvasPanel):
 
     panels: ClassVar[tuple[str, ...]] = ("examples", "rules", "lanes", "why", "stepper", "ruler")
 
-    text = Trait("")
-    trace = Trait(None, help="The trace on show. None while there is an error.")
-    word = Trait(None, help="The word in the stepper, from 0. None if there are no words.")
-    step = Trait(0, help="How many of that word's merges have been made.")
-    boundary = Trait(None, help="The boundary being explained: n is the one after token n.")
-    merges = Trait(None, help="How many rules are in use. None if the tokenizer has no rules.")
-    banned = Trait((), help="The banned rules, as pairs.")
+    text = Value("")
+    trace = Value(None, help="The trace on show. None while there is an error.")
+    word = Value(None, help="The word in the stepper, from 0. None if there are no words.")
+    step = Value(0, help="How many of that word's merges have been made.")
+    boundary = Value(None, help="The boundary being explained: n is the one after token n.")
+    merges = Value(None, help="How many rules are in use. None if the tokenizer has no rules.")
+    banned = Value((), help="The banned rules, as pairs.")
 
     def __init__(
         self,
@@ -58,34 +65,34 @@ class Explorer(CanvasPanel):
         word: int | None = None,
         step: int = 0,
     ) -> None:
-        self._what_if = WhatIf(chosen(tokenizer))
-        self._tokenizer = self._what_if.given
-        self._own: Trace | None = trace(check_text(text, MAX_TRACE_CHARACTERS), self._tokenizer)
-        self._quiet = True
-        self._box = TextBox(text)
-        top = [self._box, example_menu(self._box)] if "examples" in self.panels else [self._box]
-        self._inputs, controls = [self._box], [row(*top)]
-        merges, banned = self._what_if.settings(self._tokenizer)
+        self._tokenizer = chosen(tokenizer)
+        self._what_if = WhatIf(self._tokenizer)
+        self._own: Trace | None = trace(text, self._tokenizer)  # as opposed to one set from outside
+        self._quiet = False
+        merges, banned = settings(self._tokenizer)
+
+        box = TextBox(text)
+        controls = [row(box, example_menu(box)) if "examples" in self.panels else row(box)]
+        self._inputs = {"text": box}
         if "rules" in self.panels and merges is not None:
             controls.append(rules := RuleCount(merges, self._what_if.total))
-            self._inputs.append(rules.number)
+            self._inputs["merges"] = rules.number
         super().__init__(controls)
-        self.text, self.merges, self.banned = text, merges, banned
-        ipywidgets.link((self, "text"), (self._box, "value"))
-        for number in self._inputs[1:]:
-            ipywidgets.link((self, "merges"), (number, "value"))
-        self._quiet = False
+        with self._quietly():
+            self.text, self.merges, self.banned = text, merges, banned
+        for name, control in self._inputs.items():
+            link((self, name), (control, "value"))
+
         self.trace = self._own
-        if word is not None:
-            self.word = word
+        self.word = self.word if word is None else word
         self.step = step
         self._canvas.observe(self._cursor_moved, "cursor")
 
     def reset(self) -> None:
         """Go back to the real tokenizer: no banned rule, and its own number of rules."""
         with self.hold_trait_notifications():
-            self.merges, self.banned = self._what_if.settings(self._what_if.real)
-        if self.trace is not self._own:
+            self.merges, self.banned = settings(self._what_if.real)
+        if not self._is_own():
             self._retrace()
 
     def to_html(self) -> str:
@@ -95,7 +102,7 @@ class Explorer(CanvasPanel):
         why = self._canvas.why
         return trace_page(self.trace, self.panels, word=self.word, step=self.step, why=why)
 
-    def static_view(self) -> Showable | Block:
+    def static_view(self) -> Block:
         return still.view(self.trace, self.panels, self.word, self._why())
 
     # What may be set.
@@ -127,92 +134,96 @@ class Explorer(CanvasPanel):
 
     # From Python to the browser.
 
-    @observe("text", "merges", "banned")
-    def _retrace(self, _change: object = None) -> None:
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        """Set several traits without drawing after each."""
+        was, self._quiet = self._quiet, True
+        try:
+            yield
+        finally:
+            self._quiet = was
+
+    @observe("text", "merges", "banned", "word", "step", "boundary")
+    def _changed(self, change: Any) -> None:
         if self._quiet:
             return
+        if change.name == "word":
+            with self._quietly():
+                self.step = 0
+            self._draw_word()
+        elif change.name == "step":
+            self._canvas.cursor = [self.word, self.step]
+        elif change.name == "boundary":
+            with self.reporting():
+                self._draw_why()
+        else:
+            self._retrace()
+
+    def _retrace(self) -> None:
         self._own = None
         with self.reporting():
             self._tokenizer = self._what_if.altered(self.merges, self.banned)
             self._own = trace(self.text, self._tokenizer)
-        if self._own is None or self._own != self.trace:
-            self.trace = self._own
-        else:
-            self._own = self.trace
+        unchanged = self._own is not None and self._own == self.trace
+        self.trace = self._own
+        if unchanged:  # no observer has run
             self._draw_scene()
 
     @observe("trace")
     def _trace_changed(self, change: Any) -> None:
         old, new = change.old, change.new
-        if new is not None and new is not self._own:  # it was set from outside
-            self._quiet = True
+        with self._quietly():
+            if new is None:
+                self.word, self.step, self.boundary = None, 0, None
+                return
             self.text = new.text
-            self._quiet = False
-        if new is None:
-            self.word = self.boundary = None
-            self.step = 0
-            return
+            if new is not self._own:  # it was set from outside
+                with suppress(Error):
+                    self._own = trace(new.text, self._tokenizer)
+            self._follow_word(old, new)
+            self._follow_boundary(old, new)
         with self.reporting(), self._canvas.hold_sync():
-            self._follow(old, new)
             self._draw_scene()
             self._draw_word()
             self._draw_why()
 
-    def _follow(self, old: Trace | None, new: Trace) -> None:
-        """Open the word that was just typed. Otherwise stay with the same word and boundary."""
+    def _follow_word(self, old: Trace | None, new: Trace) -> None:
+        """Open the word that was just typed. If the words are the same, stay in place."""
         before = [word.word.text for word in old.words] if old else []
-        known = set(before)
-        fresh = [word for word in new.words if word.word.text not in known]
-        same_words = before == [word.word.text for word in new.words]
+        if old and before and before == [word.word.text for word in new.words]:
+            ended = 0 < self.step == last_step(old.words[self.word])
+            self.step = self._last_step() if ended else min(self.step, self._last_step())
+        else:
+            known = set(before)
+            fresh = [word for word in new.words if word.word.text not in known]
+            self.word, self.step = most_telling(fresh or new.words), 0
+
+    def _follow_boundary(self, old: Trace | None, new: Trace) -> None:
         boundary = None
         if old and old.text == new.text and self.boundary is not None:
             boundary = nearest(old, self.boundary, new)
         if boundary is None and "boundary" in self.panels:
             boundary = first_split(new)
-        self._quiet = True
-        if old and same_words and self.word is not None:
-            ended = self.step and self.step == last_step(old.words[self.word])
-            self.step = self._last_step() if ended else min(self.step, self._last_step())
-        else:
-            self.word = most_telling(fresh or new.words)
-            self.step = 0
         self.boundary = boundary
-        self._quiet = False
-
-    @observe("word")
-    def _word_changed(self, _change: object) -> None:
-        with self._canvas.hold_sync():
-            if not self._quiet:
-                self.step = 0
-                self._draw_word()
-
-    @observe("step")
-    def _step_changed(self, _change: object) -> None:
-        if not self._quiet:
-            self._canvas.cursor = [self.word, self.step]
-
-    @observe("boundary")
-    def _boundary_changed(self, _change: object) -> None:
-        if not self._quiet:
-            with self.reporting():
-                self._draw_why()
 
     def _draw_scene(self) -> None:
-        own = self.trace is self._own
-        can = {
-            "explain": own and "why" in self.panels,
-            "ban": own and "rules" in self.panels and self.merges is not None,
-            "reset": True,
-        }
-        self._draw(scene(self.trace, self.panels) | {"can": can}, *self._inputs)
+        own = self._is_own()
+        can = {"explain": own and "why" in self.panels, "ban": own and "merges" in self._inputs}
+        data = scene(self.trace, self.panels) | {"can": can | {"reset": True}}
+        self._draw(data, *self._inputs.values())
 
     def _draw_word(self) -> None:
-        wanted = "stepper" in self.panels and self.word is not None
-        self._canvas.stories = {str(self.word): story(self._words()[self.word])} if wanted else {}
-        self._canvas.cursor = [self.word, self.step]
+        told = [self.word] if "stepper" in self.panels and self.word is not None else []
+        with self._canvas.hold_sync():
+            self._canvas.stories = {str(word): story(self._words()[word]) for word in told}
+            self._canvas.cursor = [self.word, self.step]
+
+    def _is_own(self) -> bool:
+        """Whether this widget's tokenizer made the trace, and so can be asked why and what if."""
+        return self.trace is self._own or bool(self.trace == self._own)
 
     def _why(self) -> Boundary | None:
-        if self.boundary is None or self.trace is not self._own or "why" not in self.panels:
+        if self.boundary is None or not self._is_own() or "why" not in self.panels:
             return None
         return why_of(self.trace, self._tokenizer).boundaries[int(self.boundary)]
 
@@ -244,33 +255,3 @@ def _at_most(name: str, value: object, most: int) -> int:
     if (number := check_count(name, value)) > most:
         raise InputError(f"No {name} {number}: there are {most + 1}, counted from 0.")
     return number
-
-
-class Lanes(Explorer):
-    """The stages as aligned lanes: typed, cleaned, words, bytes, tokens, ids."""
-
-    panels = ("lanes",)
-
-
-class Stepper(Explorer):
-    """One word, merge by merge, with its growing tree."""
-
-    panels = ("words", "stepper")
-
-
-class Predict(Explorer):
-    """The stepper as a game: pick the pair that merges next."""
-
-    panels = ("words", "stepper", "predict")
-
-
-class Boundaries(Explorer):
-    """Why each boundary is there, and what banning a rule or moving the cutoff would do."""
-
-    panels = ("rules", "tokens", "why", "boundary")
-
-
-class Ruler(Explorer):
-    """The model's 77 slots, and what does not fit in them."""
-
-    panels = ("ruler",)

@@ -5,14 +5,15 @@ that a letter sits above its bytes, and they sit above their token.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import regex
 
-from ..readable import character_name, hex_bytes, visible
+from ..readable import character_name, visible
 from ..records import Span
-from ..stages.bytes import CharacterBytes
+from ..stages.bytes import ALPHABET, CharacterBytes
 from ..tokenizers.trace import Trace, WordTrace
 from ..views.blocks import count
 from ..views.tokens import id_text, token_text
@@ -20,6 +21,7 @@ from ..views.tokens import id_text, token_text
 MAX_COLUMNS = 2_000
 MAX_CELL = 40
 LANES = ("typed", "cleaned", "words", "bytes", "tokens", "ids")
+_LETTER = regex.compile(r"\X")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
 _EMOJI = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?"
 _EMOJI_SEQUENCE = regex.compile(rf"({_EMOJI}(?:\u200d{_EMOJI})*)")
@@ -47,6 +49,9 @@ def lanes(trace: Trace) -> dict[str, Any]:
     rest = len(trace.words) - len(words)
     if not rest:
         chunks += _gap(trace.text, (typed_end, len(trace.text)), cleaned[cleaned_end:])
+    cuts = [cell for chunk in chunks for cell in chunk["cells"] if "cut" in cell]
+    if cuts and not rest:
+        del cuts[-1]["cut"]  # no boundary follows the last token
     spelled = not words or any(word.symbols for word in words)
     return {
         "names": [name for name in LANES if spelled or name != "bytes"],
@@ -65,6 +70,7 @@ def first_words(trace: Trace) -> Sequence[WordTrace]:
     return trace.words
 
 
+@lru_cache(maxsize=4096)
 def label(text: str) -> str:
     """Text as it shows in a cell. An emoji sequence keeps its joiners, and stays one picture.
 
@@ -117,26 +123,31 @@ def _cell(lane: str, text: str, columns: Span, span: Span, **more: Any) -> Cell:
 
 
 def _word_cells(word: WordTrace, start: int, columns: Sequence[Column]) -> Iterator[Cell]:
-    index, end = word.word.word, len(columns)
+    index, end, tokens = word.word.word, len(columns), word.tokens
     yield _cell("words", label(word.word.text), (start, end), word.word.span, word=index)
-    at = start
-    for step in word.of(CharacterBytes):
-        for byte, symbol in zip(step.data, step.symbols, strict=True):
-            text, note = hex_bytes(bytes([byte])), f"spelled {symbol}"
-            yield _cell("bytes", text, (at, at + 1), columns[at].typed, word=index, note=note)
-            at += 1
-    at, tokens = start, word.tokens
+    kept = [*range(start, end)]  # the columns that reach a token
+    spelled = [(step, byte) for step in word.of(CharacterBytes) for byte in step.data]
+    for at, (step, byte) in enumerate(spelled, start):
+        cell = _cell("bytes", f"{byte:02X}", (at, at + 1), columns[at].typed, word=index)
+        symbol = next((symbol for symbol in step.symbols if symbol[0] == ALPHABET[byte]), None)
+        if symbol is None:
+            kept.remove(at)
+            cell |= {"changed": True, "note": "dropped: the vocabulary lacks this byte"}
+        elif symbol != step.character:
+            cell["note"] = f"spelled {symbol}"
+        yield cell
     for token in tokens:
-        under = at, end if token is tokens[-1] else at + len(token.data)
-        yield _cell("tokens", visible(token_text(token)), under, token.span, word=index)
+        size, cut = (len(kept), "between") if token is tokens[-1] else (len(token.data), "inside")
+        under = kept[0], kept[size - 1] + 1
+        del kept[:size]
+        yield _cell("tokens", visible(token_text(token)), under, token.span, word=index, cut=cut)
         yield _cell("ids", id_text(token), under, token.span, word=index)
-        at = under[1]
 
 
 def _letter_cells(columns: Sequence[Column], text: str, cleaned: str) -> Iterator[Cell]:
     """The typed and cleaned lanes, cut only where both have a whole letter on each side."""
     start, end = columns[0].cleaned, columns[-1].cleaned + 1
-    letters = {start + match.start() for match in regex.finditer(r"\X", cleaned[start:end])}
+    letters = {start + match.start() for match in _LETTER.finditer(cleaned[start:end])}
     cuts = [
         at
         for at, (left, right) in enumerate(pairwise(columns), start=1)

@@ -2,6 +2,8 @@
 
 import json
 import re
+import zlib
+from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
 from html import escape
@@ -20,9 +22,8 @@ from .lanes import first_words
 from .scene import most_telling, scene
 from .story import story
 
-SCRIPTS = ("dom", "spans", "lanes", "ruler", "tiles", "tree", "predict", "stepper", "why")
-SCRIPTS += ("bytes", "main")
-STYLES = ("base", "controls", "lanes", "stepper", "panels")
+SCRIPTS = "dom spans lanes ruler tiles tree predict stepper cards bytes main"
+STYLES = "base controls lanes stepper panels"
 
 
 def _read(name: str) -> str:
@@ -32,15 +33,15 @@ def _read(name: str) -> str:
 @cache
 def module() -> str:
     """The scripts in `web/` as one ES module. Joined, they need not import one another."""
-    source = "\n".join(_read(f"{name}.js") for name in SCRIPTS)
-    return re.sub(r"(?m)^import .*\n", "", source)
+    source = "\n".join(_read(f"{name}.js") for name in SCRIPTS.split())
+    return re.sub(r"(?m)^import [^;]*;\n", "", source)
 
 
 @cache
 def style_sheet() -> str:
     """The style sheets in `web/`, with the palette that the static views use."""
     tones = [f".cb-tone-{at} {{ --tone: rgb{rgb}; }}" for at, rgb in enumerate(TONES)]
-    return "\n".join([*(_read(f"{name}.css") for name in STYLES), *tones])
+    return "\n".join([*(_read(f"{name}.css") for name in STYLES.split()), *tones])
 
 
 def page(title: str, state: dict[str, Any], fallback: Showable | Block) -> str:
@@ -50,7 +51,7 @@ def page(title: str, state: dict[str, Any], fallback: Showable | Block) -> str:
         style=style_sheet(),
         fallback=to_html(fallback),
         module=module(),
-        state=json.dumps(state, separators=(",", ":")).replace("<", r"\u003c"),
+        state=b64encode(zlib.compress(json.dumps(state).encode())).decode(),
     )
 
 

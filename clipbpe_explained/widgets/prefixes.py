@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ..readable import visible
-from ..stages.match import Matching, MatchStep, MatchStop
+from ..stages.match import Matching, MatchStep, MatchStop, Restart
 from ..tokenizers.trace import WordTrace
 from ..views.blocks import Sentence, code, say
+from ..views.matching import narrate
 from ..views.tokens import token_text
 
 Tiles = list[tuple[str, str]]
@@ -14,8 +15,6 @@ Tiles = list[tuple[str, str]]
 
 def tries(word: WordTrace) -> Iterator[tuple[Tiles, Sentence]]:
     """What the word looks like at each try, and a sentence on it."""
-    from ..views.matching import narrate
-
     found: Tiles = []
 
     def tiles(piece: str, kind: str, rest: str) -> Tiles:
@@ -31,5 +30,5 @@ def tries(word: WordTrace) -> Iterator[tuple[Tiles, Sentence]]:
                 found.append((visible(step.piece), "token"))
         elif isinstance(step, MatchStop):
             yield [(visible(token_text(token)), "token") for token in word.tokens], narrate(step)
-        else:
+        elif isinstance(step, Restart):
             yield tiles(step.text[step.start :], "rest", ""), narrate(step)

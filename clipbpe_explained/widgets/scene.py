@@ -34,7 +34,8 @@ def ruler(trace: Trace, frame: Frame) -> dict[str, Any]:
     room, dropped = len(frame.row) - 2, len(frame.dropped)
     tokens = trace.tokens[: frame.kept + MAX_DROPPED]
     used = strong(count(frame.kept + dropped, "token"))
-    says = say(used, f" between the start and end tokens, with room for {frame.padding} more.")
+    spare = f"room for {frame.padding} more" if frame.padding else "no slot to spare"
+    says = say(used, f" between the start and end tokens, with {spare}.")
     if dropped:
         says = say(used, f", but only {room} fit: ", strong(f"{dropped:,} cut off."))
     hidden = dropped - MAX_DROPPED

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ..explain.budget import budget_of
 from ..explain.causes import Boundary
 from ..stages.pairs import AdjacentPair
 from ..tokenizers.trace import Trace, WordTrace
@@ -20,8 +19,6 @@ def view(trace: Trace, panels: Sequence[str], word: int | None, boundary: Bounda
     shown = None if word is None or "stepper" not in panels else trace.words[word]
     if shown and "predict" in panels and shown.merges:
         return section(what_if_warning(trace.tokenizer, trace.what_if), _question(shown), HINT)
-    if [*panels] == ["ruler"]:
-        return section(describe(budget_of(trace)), HINT)
     return section(
         describe(trace) if "lanes" in panels else headline(trace),
         describe(boundary) if boundary else None,

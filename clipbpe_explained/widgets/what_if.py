@@ -9,32 +9,30 @@ from ..records import Pair
 from ..tokenizers.byte_pair import BytePairTokenizer
 from ..tokenizers.protocol import Traceable
 
-Settings = tuple[int | None, tuple[Pair, ...]]
-"""How many rules are in use, and which are banned."""
+
+def settings(tokenizer: Traceable) -> tuple[int | None, tuple[Pair, ...]]:
+    """How many rules are in use, and which are banned."""
+    if isinstance(tokenizer, BytePairTokenizer):
+        return tokenizer.merges, tokenizer.banned
+    return None, ()
 
 
 class WhatIf:
     """Makes altered copies of the real tokenizer behind the `given` one."""
 
     def __init__(self, given: Traceable) -> None:
-        self.given = self.real = self._latest = given
+        self.real = self._latest = given
         self.total = len(given.table) if isinstance(given, BytePairTokenizer) else 0
         if isinstance(given, BytePairTokenizer) and given.what_if:
             unbanned = copy.copy(given)
             unbanned.banned = ()
             self.real = unbanned.with_merges(getattr(given, "real_merges", self.total))
 
-    @staticmethod
-    def settings(tokenizer: Traceable) -> Settings:
-        if isinstance(tokenizer, BytePairTokenizer):
-            return tokenizer.merges, tokenizer.banned
-        return None, ()
-
     def altered(self, merges: int | None, banned: tuple[Pair, ...]) -> Traceable:
         """The real tokenizer with these settings."""
-        if (merges, banned) == self.settings(self.real):
+        if (merges, banned) == settings(self.real):
             return self.real
-        if merges is not None and (merges, banned) != self.settings(self._latest):
+        if merges is not None and (merges, banned) != settings(self._latest):
             self._latest = self._with_rules().with_merges(merges).without(*banned)
         return self._latest
 

@@ -1,27 +1,42 @@
 // Making elements. Text always goes in as a text node, so a user's text is never read as markup.
 
 export function h(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
+  return put(fill(document.createElement(tag), attributes), ...children);
 }
 
 export function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return put(fill(element, attributes), ...children);
 }
 
-function fill(element, attributes, children) {
+function fill(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
   // JupyterLab takes the arrow keys for itself unless the focused element says otherwise.
   if (element.matches("button, input, [tabindex]")) element.dataset.lmSuppressShortcuts = "true";
-  return put(element, ...children);
+  return element;
 }
 
 // Replace an element's children, skipping any that are null or false.
 export function put(element, ...children) {
   element.replaceChildren(...children.flat().filter((child) => child || child === 0));
   return element;
+}
+
+// Give `parent` one child for each item, making anew only those that have changed since last time.
+export function patch(parent, items, make) {
+  const children = [...parent.children];
+  items.forEach((item, at) => {
+    const key = JSON.stringify(item, (name, value) => (name === "span" ? undefined : value));
+    if (children[at]?.key === key) return;
+    const child = Object.assign(make(item, at), { key });
+    if (children[at]) children[at].replaceWith(child);
+    else parent.append(child);
+  });
+  for (const spare of children.slice(items.length)) spare.remove();
+  return [...parent.children];
 }
 
 export const classes = (...names) => names.filter(Boolean).join(" ");
@@ -32,7 +47,8 @@ export const number = (value) => value.toLocaleString("en-US");
 
 // Text in which a right-to-left word cannot change places with its neighbours.
 export function isolated(text) {
-  const rightToLeft = /((?:[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]\p{M}*)+)/u;
+  const rightToLeft =
+    /((?:[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]\p{M}*)+)/u;
   return text.split(rightToLeft).map((part, at) => (at % 2 ? h("bdi", {}, part) : part));
 }
 
@@ -56,8 +72,8 @@ export function arrowKeys(rows, start, nearest = (row, _from, at) => row[at] ?? 
   let stop = start ?? rows.flat()[0];
   rows.forEach((row, y) =>
     row.forEach((element, x) => {
-      element.tabIndex = element === stop ? 0 : -1;
-      element.dataset.lmSuppressShortcuts = "true";
+      const index = element === stop ? "0" : "-1";
+      if (element.getAttribute("tabindex") !== index) fill(element, { tabindex: index });
       element.onfocus = () => {
         stop.tabIndex = -1;
         (stop = element).tabIndex = 0;
@@ -79,6 +95,13 @@ export function arrowKeys(rows, start, nearest = (row, _from, at) => row[at] ?? 
       };
     }),
   );
+}
+
+// Mark one of `buttons` as pressed, touching only those that change.
+export function press(buttons, chosen) {
+  buttons.forEach((each, at) => {
+    if (each.ariaPressed !== `${at === chosen}`) each.ariaPressed = at === chosen;
+  });
 }
 
 export const stillness = matchMedia("(prefers-reduced-motion: reduce)");

@@ -1,98 +1,60 @@
 // The lanes. Python has given each cell its lane and its columns, so this only places them.
 
-import { arrowKeys, classes, h, isolated, piece, put, tone } from "./dom.js";
-import { spanned } from "./spans.js";
+import { arrowKeys, classes, h, isolated, patch, piece, press, put, tone } from "./dom.js";
 
+const MOST_WRAPPED = 64;
 const LANE_NOUNS = { words: "word", bytes: "byte", tokens: "token", ids: "id" };
 
 export function lanesPanel(actions) {
   const band = h("div", { class: "cb-band", role: "group", "aria-label": "Stages of the text" });
-  const names = h("div", { class: "cb-lane-names", "aria-hidden": "true" });
+  const labels = h("div", { class: "cb-lane-names", "aria-hidden": "true" });
+  const lanes = h("div", { class: "cb-lanes" }, labels, band);
   const hint = h("p", { class: "cb-hint" });
-  const element = h("section", {}, h("div", { class: "cb-lanes" }, names, band), hint);
+  const element = h("section", {}, lanes, hint);
   let drawn, marked, rows, cuts;
 
-  function draw({ lanes, stepper, can = {} }) {
-    const hadFocus = band.contains(document.activeElement);
-    rows = Object.fromEntries(lanes.names.map((name) => [name, []]));
+  function draw({ lanes: { names, chunks, note }, stepper, can }) {
+    const items = chunks.map((chunk) => {
+      const cells = chunk.cells.filter(({ lane }) => names.includes(lane));
+      return { ...chunk, cells, names, picks: stepper, asks: can?.explain };
+    });
+    const explain = (cut) => actions.ask({ explain: cuts.indexOf(cut) });
+    const made = patch(band, items, (item) => chunkElement(item, actions.move, explain));
+
+    rows = Object.fromEntries(names.map((name) => [name, []]));
     cuts = [];
-    const tokens = lanes.chunks.flatMap(({ cells }) => cells.filter((c) => c.lane === "tokens"));
-
-    function cellElement(cell) {
-      const { lane, text, word, note } = cell;
-      const picks = stepper && word !== undefined;
-      const tag = picks && lane === "words" ? "button" : "span";
-      const made = h(
-        tag,
-        {
-          class: classes(`cb-cell cb-${lane}`, word >= 0 && tone(word), cell.changed && "cb-changed"),
-          role: tag === "span" && "img",
-          title: note,
-          "aria-label": `${LANE_NOUNS[lane] ?? lane} ${text}`,
-          ...(picks && { onclick: () => actions.move(word, 0) }),
-        },
-        ...(lane === "tokens" ? piece(text) : lane === "words" ? isolated(text) : [text]),
-      );
-      made.word = word;
-      rows[lane].push(made);
-      return spanned(made, cell.span);
-    }
-
-    function cutAfter(cell) {
-      const index = cuts.length;
-      const next = tokens[index + 1];
-      const made = h(
-        "button",
-        {
-          class: classes("cb-cut", next.word === cell.word && "cb-inside"),
-          "aria-label": `Why the boundary between ${cell.text} and ${next.text}?`,
-          onclick: () => actions.ask({ explain: index }),
-        },
-        "?",
-      );
-      made.span = cell.span;
-      cuts.push(made);
-      rows.tokens.push(made);
-      return made;
-    }
-
-    function placed(child, lane, [from, to]) {
-      child.style.gridArea = `${lanes.names.indexOf(lane) + 1} / ${from + 1} / auto / ${to + 1}`;
-      return child;
-    }
-
-    function chunkElement({ cells, gap, rightToLeft }) {
-      const children = [];
-      const phrases = {}; // right-to-left letters must stay in one run, to join and read in order
-      for (const cell of cells.filter(({ lane }) => rows[lane])) {
-        const made = cellElement(cell);
-        if (rightToLeft && cell.word === undefined) (phrases[cell.lane] ??= []).push(made);
-        else children.push(placed(made, cell.lane, cell.columns));
-        if (can.explain && cell.lane === "tokens" && cell !== tokens.at(-1)) {
-          children.push(placed(cutAfter(cell), "tokens", cell.columns));
+    items.forEach(({ cells }, chunk) =>
+      cells.forEach(({ lane, span }, at) => {
+        const cell = made[chunk].cells[at];
+        for (const part of cell.cut ? [cell, cell.cut] : [cell]) {
+          rows[lane].push(Object.assign(part, { span }));
         }
-      }
-      for (const [lane, letters] of Object.entries(phrases)) {
-        const phrase = h("bdi", { class: "cb-phrase" }, letters);
-        children.push(placed(phrase, lane, [0, cells.at(-1).columns[1]]));
-      }
-      return h("div", { class: classes("cb-chunk", gap && "cb-gap") }, children);
-    }
-
-    band.parentNode.style.setProperty("--rows", lanes.names.map((name) => `var(--${name})`).join(" "));
-    element.classList.toggle("cb-picks", Boolean(stepper));
-    put(names, lanes.names.map((name) => h("span", {}, name)));
-    put(band, lanes.chunks.map(chunkElement));
-    const first = (rows.words ?? rows.tokens)[0];
+        if (cell.cut) cuts.push(cell.cut);
+      }),
+    );
     const below = (row, from) => row.find((cell) => cell.span[1] > from.span[0]) ?? row.at(-1);
-    arrowKeys(Object.values(rows).filter((row) => row.length), first, below);
-    if (hadFocus) first?.focus();
+    const filled = Object.values(rows).filter((row) => row.length);
+    arrowKeys(filled, (rows.words ?? rows.tokens)[0], below);
+
+    // Long lanes scroll instead of wrapping, which would push the stepper off the screen.
+    const wraps = !stepper || (rows.bytes ?? rows.typed).length <= MOST_WRAPPED;
+    lanes.classList.toggle("cb-wraps", wraps);
+    lanes.style.setProperty("--rows", names.map((name) => `var(--${name})`).join(" "));
+    const copies = Array(wraps ? chunks.length || 1 : 1).fill(names);
+    patch(labels, copies, () =>
+      h(
+        "div",
+        {},
+        names.map((name) => h("span", {}, name)),
+      ),
+    );
+
     const hints = [
-      lanes.note,
-      !lanes.chunks.length && "There is no text yet.",
-      tokens.length && stepper && "Click a word to step through it.",
+      note,
+      !chunks.length && "There is no text yet.",
+      rows.ids.length && stepper && "Click a word to step through it.",
       cuts.length && "Click a ? to see why that boundary is there.",
-      tokens.some((_, at) => rows.ids[at].textContent.endsWith("*")) &&
+      rows.ids.some((id) => id.textContent.endsWith("*")) &&
         "* The real tokenizer has no such id for this piece.",
     ];
     put(hint, hints.filter(Boolean).join(" "));
@@ -100,15 +62,63 @@ export function lanesPanel(actions) {
 
   function update({ scene, cursor: [word], why }) {
     if (scene !== drawn) draw(scene);
-    cuts.forEach((cut, index) => cut.setAttribute("aria-pressed", index === why?.index));
+    press(cuts, why?.index);
     if (scene.stepper && (scene !== drawn || word !== marked)) {
-      for (const cell of rows.words) cell.setAttribute("aria-pressed", cell.word === word);
+      press(rows.words, word);
       requestAnimationFrame(() => reveal(band, rows.words[word]));
     }
     [drawn, marked] = [scene, word];
   }
 
   return { element, update, wanted: ({ scene }) => scene.lanes };
+}
+
+function chunkElement({ cells, gap, rightToLeft, names, picks, asks }, move, explain) {
+  const chunk = h("div", { class: classes("cb-chunk", gap && "cb-gap") });
+  const phrases = {}; // right-to-left letters must stay in one run, to join up and read in order
+
+  function place(child, lane, [from, to]) {
+    child.style.gridArea = `${names.indexOf(lane) + 1} / ${from + 1} / auto / ${to + 1}`;
+    return chunk.appendChild(child);
+  }
+
+  chunk.cells = cells.map((cell) => {
+    const { lane, columns } = cell;
+    const made = cellElement(cell, picks && cell.word >= 0 && (() => move(cell.word, 0)));
+    if (rightToLeft && cell.word === undefined) {
+      const everyColumn = [0, cells.at(-1).columns[1]];
+      phrases[lane] ??= place(h("bdi", { class: "cb-phrase" }), lane, everyColumn);
+      phrases[lane].append(made);
+    } else {
+      place(made, lane, columns);
+    }
+    if (asks && cell.cut) {
+      const label = `Why is there a boundary after ${cell.text}?`;
+      const attributes = { class: `cb-cut cb-${cell.cut}`, "aria-label": label };
+      const cut = h("button", { ...attributes, onclick: () => explain(cut) }, "?");
+      made.cut = place(cut, lane, columns);
+    }
+    return made;
+  });
+  return chunk;
+}
+
+function cellElement({ lane, text, word, note, changed }, onclick) {
+  const isButton = onclick && lane === "words";
+  const attributes = {
+    class: classes(
+      `cb-cell cb-spanned cb-${lane}`,
+      lane === "tokens" && tone(word),
+      changed && "cb-changed",
+      onclick && "cb-picks",
+    ),
+    role: !isButton && "img",
+    title: note,
+    "aria-label": `${LANE_NOUNS[lane] ?? lane} ${text}`,
+    ...(onclick && { onclick }),
+  };
+  const content = lane === "tokens" ? piece(text) : lane === "words" ? isolated(text) : text;
+  return h(isButton ? "button" : "span", attributes, content);
 }
 
 // Scroll the band, and never the page, until `cell` shows.

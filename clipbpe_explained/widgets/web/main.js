@@ -9,33 +9,62 @@ import { lanesPanel } from "./lanes.js";
 import { rulerPanel } from "./ruler.js";
 import { linkSpans } from "./spans.js";
 import { stepperPanel, wordsPanel } from "./stepper.js";
-import { bannerPanel, entriesPanel, viewPanel, whyPanel } from "./why.js";
+import { bannerPanel, entriesPanel, viewPanel, whyPanel } from "./cards.js";
 
-const PANELS = [bannerPanel, lanesPanel, wordsPanel, whyPanel, stepperPanel, rulerPanel, bytesPanel, entriesPanel, viewPanel];
+const PATIENCE = 600; // milliseconds that a working kernel may take to answer
+const PANELS = [
+  bannerPanel,
+  lanesPanel,
+  wordsPanel,
+  whyPanel,
+  stepperPanel,
+  rulerPanel,
+  bytesPanel,
+  entriesPanel,
+  viewPanel,
+];
 
 // Put the panels in `host`. Returns their root, and the function that shows a state.
 function mount(host, actions) {
   const panels = PANELS.map((panel) => panel(actions));
-  const waiting = h("p", { class: "cb-waiting", role: "status" }, "Out of date: waiting for the kernel…");
+  const waiting = h(
+    "p",
+    { class: "cb-waiting", role: "status" },
+    "Out of date: waiting for the kernel…",
+  );
   const attributes = { class: "cb-root mathjax_ignore tex2jax_ignore", dir: "ltr" };
-  const root = h("div", attributes, waiting, panels.map((panel) => panel.element));
+  const root = h(
+    "div",
+    attributes,
+    waiting,
+    panels.map((panel) => panel.element),
+  );
   linkSpans(root);
   host.replaceChildren(root);
 
+  const inView = (element) => root.contains(element) && !element.closest("[hidden]");
+
   function show(state) {
-    const focused = root.contains(document.activeElement) && document.activeElement;
+    const focused = inView(document.activeElement);
     for (const { element, update, wanted } of panels) {
-      element.hidden = !wanted(state);
+      element.toggleAttribute("hidden", !wanted(state));
       if (!element.hidden) update(state);
     }
     root.classList.toggle("cb-what-if", Boolean(state.scene.whatIf));
     // If the focused button has just gone, keep a keyboard user in the widget.
-    if (focused && !focused.offsetParent && !root.querySelector(":focus")?.offsetParent) {
-      root.querySelector('[tabindex="0"]')?.focus({ preventScroll: true });
+    if (focused && !inView(document.activeElement)) {
+      [...root.querySelectorAll('[tabindex="0"]')].find(inView)?.focus({ preventScroll: true });
     }
   }
 
   return { root, show };
+}
+
+// A page carries its state as JSON, deflated and then written in base 64.
+export function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(inflated).json();
 }
 
 export function showPage(host, state) {
@@ -45,18 +74,20 @@ export function showPage(host, state) {
   show(state);
   const frame = window.frameElement; // as part of another page, take just the height needed
   if (frame) {
-    new ResizeObserver(() => (frame.style.height = `${document.body.offsetHeight + 2}px`)).observe(document.body);
+    new ResizeObserver(() => (frame.style.height = `${document.body.offsetHeight + 2}px`)).observe(
+      document.body,
+    );
   }
 }
 
 async function render({ model, el }) {
   const keys = ["scene", "stories", "cursor", "why", "answers"];
   const controls = new Map();
-  let asked = false;
+  let asked, alarm;
   const { root, show } = mount(el, {
     move(word, step) {
       model.set("cursor", [word, step]);
-      model.save_changes();
+      requestAnimationFrame(() => setTimeout(() => model.save_changes())); // paint first
     },
     ask(message) {
       asked = true;
@@ -70,11 +101,22 @@ async function render({ model, el }) {
     const { scene, stories, cursor, answers } = state();
     const differs = ([id, control]) => control.get("value") !== answers[id];
     const untold = scene.stepper && cursor[0] !== null && !stories[cursor[0]];
-    root.classList.toggle("cb-stale", Boolean(asked || untold || [...controls].some(differs)));
+    if (asked || untold || [...controls].some(differs)) {
+      alarm ??= setTimeout(() => root.classList.add("cb-stale"), PATIENCE);
+    } else {
+      alarm = clearTimeout(alarm);
+      root.classList.toggle("cb-stale", false);
+    }
   }
 
-  const state = () => Object.fromEntries(keys.map((key) => [key, model.get(key)]));
+  let source, scene;
+  function state() {
+    if (source !== model.get("scene")) scene = JSON.parse((source = model.get("scene")));
+    return { ...Object.fromEntries(keys.map((key) => [key, model.get(key)])), scene };
+  }
+
   function refresh() {
+    if (model.get("scene") !== source) alarm = clearTimeout(alarm); // the kernel is alive
     show(state());
     checkAge();
   }

@@ -3,7 +3,10 @@
 import { number } from "./dom.js";
 import { replay } from "./tiles.js";
 
-export const QUESTION = [["Which pair merges next? ", "strong"], ["Click its rank.", "plain"]];
+export const QUESTION = [
+  ["Which pair merges next? ", "strong"],
+  ["Click its rank.", "plain"],
+];
 
 // `at` is the place of the pair that was picked, or null for "nothing merges".
 export function judge(story, step, at) {
@@ -19,10 +22,18 @@ export function judge(story, step, at) {
   }
   if (ranks[at] === null) return wrong(pair, plain(" has no rule in use, so it cannot merge."));
   if (ranks[at] !== next.rank) {
-    return wrong(pair, plain(` has rank ${number(ranks[at])}. Another pair's is lower, and the lowest goes first.`));
+    return wrong(
+      pair,
+      plain(` has rank ${number(ranks[at])}. Another pair's is lower, and the lowest goes first.`),
+    );
   }
   if (!next.joins.some((join) => join.from === at)) {
-    return wrong(pair, plain(" is the rule, but it joins from the left, and the pair before takes this one's first symbol."));
+    return wrong(
+      pair,
+      plain(
+        " is the rule, but it joins from the left, and the pair before takes this one's first symbol.",
+      ),
+    );
   }
   return right(...next.says);
 }

@@ -1,10 +1,5 @@
 // Pointing at anything lights up everything that came from the same span of the typed text.
-
-export function spanned(element, span) {
-  element.span = span;
-  element.classList.add("cb-spanned");
-  return element;
-}
+// An element takes part by having the class "cb-spanned" and a `span` property.
 
 export function linkSpans(root) {
   function light(target) {

@@ -1,6 +1,6 @@
 // Stepping through one word. The story is already here, so no step waits for the kernel.
 
-import { arrowKeys, button, h, isolated, put, sentence, svg, tone } from "./dom.js";
+import { arrowKeys, button, h, isolated, press, put, sentence, svg, tone } from "./dom.js";
 import { judge, QUESTION } from "./predict.js";
 import { mergeTiles, slideTogether, tile } from "./tiles.js";
 import { growingTree } from "./tree.js";
@@ -27,11 +27,28 @@ export function stepperPanel(actions) {
     pause();
     go(to);
   };
-  const first = withIcon(button("", () => jump(0)), "First");
-  const back = withIcon(button("", () => jump(step - 1)), "Back");
-  const next = withIcon(button("", () => jump(step + 1)), "Next");
-  const play = withIcon(button("", () => (timer ? pause() : start())), "Play");
-  const slider = h("input", { type: "range", min: 0, "aria-label": "Step", oninput: () => jump(+slider.value) });
+  const first = withIcon(
+    button("", () => jump(0)),
+    "First",
+  );
+  const back = withIcon(
+    button("", () => jump(step - 1)),
+    "Back",
+  );
+  const next = withIcon(
+    button("", () => jump(step + 1)),
+    "Next",
+  );
+  const play = withIcon(
+    button("", () => (timer ? pause() : start())),
+    "Play",
+  );
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    "aria-label": "Step",
+    oninput: () => jump(+slider.value),
+  });
   const counter = h("span", { class: "cb-counter" });
   const predict = button("Predict", () => {
     pause();
@@ -46,8 +63,20 @@ export function stepperPanel(actions) {
   const forest = h("div", { class: "cb-tree" });
   const element = h(
     "section",
-    { class: "cb-card cb-stepper", tabindex: 0, "aria-label": "Stepper. Arrow keys step.", onkeydown },
-    h("div", { class: "cb-bar" }, title, h("span", { class: "cb-transport" }, first, back, play, next), slider, counter, predict),
+    {
+      class: "cb-card cb-stepper",
+      tabindex: 0,
+      "aria-label": "Stepper. Arrow keys step.",
+      onkeydown,
+    },
+    h(
+      "div",
+      { class: "cb-bar" },
+      title,
+      h("span", { class: "cb-transport" }, first, back, play, next),
+      h("span", { class: "cb-progress" }, slider, counter),
+      predict,
+    ),
     tiles,
     h("div", { class: "cb-narration" }, says, ban, nothing),
     forest,
@@ -88,12 +117,17 @@ export function stepperPanel(actions) {
   const asking = () => predicting && !predict.hidden && !verdict?.ended;
 
   function narrate() {
-    const lines = asking() ? [verdict?.says, verdict?.right !== false && QUESTION] : [verdict?.says ?? story.steps[step]?.says ?? story.end];
-    put(says, lines.filter(Boolean).map((runs) => h("span", { class: "cb-line" }, sentence(runs))));
+    const lines = asking()
+      ? [verdict?.says, verdict?.right !== false && QUESTION]
+      : [verdict?.says ?? story.steps[step]?.says ?? story.end];
+    put(
+      says,
+      lines.filter(Boolean).map((runs) => h("span", { class: "cb-line" }, sentence(runs))),
+    );
   }
 
   function draw(joining) {
-    const hadFocus = tiles.contains(document.activeElement) || document.activeElement === nothing;
+    const hadFocus = tiles.contains(document.activeElement);
     const [last, now] = [story.steps.length, story.steps[step]];
     predict.hidden = !story.tree;
     const places = story.frames
@@ -103,7 +137,7 @@ export function stepperPanel(actions) {
     if (joining && story.tree) slideTogether(places, story, step);
     arrowKeys([[...tiles.querySelectorAll("button")]]);
     narrate();
-    tree?.grow(step);
+    tree?.grow(step, asking());
     element.classList.toggle("cb-asking", Boolean(asking()));
     element.classList.toggle("cb-ended", !now && !asking());
     [slider.max, slider.value] = [last, step];
@@ -113,9 +147,10 @@ export function stepperPanel(actions) {
     play.ariaDisabled = last === 0;
     predict.ariaPressed = predicting;
     nothing.hidden = !asking();
-    const hadBan = document.activeElement === ban;
     ban.hidden = !(scene.can?.ban && now?.pair) || asking();
-    if (hadFocus || (hadBan && ban.hidden)) (tiles.querySelector("button") ?? element).focus({ preventScroll: true });
+    if (hadFocus || (element.contains(document.activeElement) && document.activeElement.hidden)) {
+      (tiles.querySelector("button") ?? element).focus({ preventScroll: true });
+    }
   }
 
   function update(state) {
@@ -149,7 +184,7 @@ export function wordsPanel(actions) {
       put(element, (drawn = scene).words.map(choice));
       arrowKeys([[...element.children]]);
     }
-    [...element.children].forEach((choice, at) => (choice.ariaPressed = at === word));
+    press([...element.children], word);
   }
 
   return { element, update, wanted: ({ scene }) => scene.words?.length > 1 };

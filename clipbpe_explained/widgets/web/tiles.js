@@ -6,7 +6,10 @@ import { classes, h, number, piece, stillness } from "./dom.js";
 export function replay(story, step) {
   const [symbols, ranks] = [[...story.symbols], [...story.ranks]];
   for (const { symbol, joins } of story.steps.slice(0, step)) {
-    for (const { to, ranks: [left, right] } of joins) {
+    for (const {
+      to,
+      ranks: [left, right],
+    } of joins) {
       symbols.splice(to, 2, symbol);
       ranks.splice(to, 1);
       if (to > 0) ranks[to - 1] = left;
@@ -49,12 +52,21 @@ export function slideTogether(places, story, step) {
   const { symbols } = replay(story, step - 1);
   for (const { from, to } of story.steps[step - 1].joins) {
     const made = places[to].firstChild;
-    const halves = [from, from + 1].map((at) => h("span", { class: "cb-half", "data-text": symbols[at] }));
+    const halves = [from, from + 1].map((at) =>
+      h("span", { class: "cb-half", "data-text": symbols[at] }),
+    );
     const ghost = h("span", { class: "cb-halves", "aria-hidden": "true" }, halves);
     places[to].append(ghost);
     const timing = { duration: 420, easing: "ease-in-out" };
-    made.animate([{ opacity: 0, marginInline: "0.8em" }, { opacity: 0, marginInline: 0, offset: 0.7 }, {}], timing);
-    ghost.animate([{ gap: "0.45em" }, { gap: 0, opacity: 1, offset: 0.7 }, { gap: 0, opacity: 0 }], timing)
+    made.animate(
+      [{ opacity: 0, marginInline: "0.8em" }, { opacity: 0, marginInline: 0, offset: 0.7 }, {}],
+      timing,
+    );
+    ghost
+      .animate(
+        [{ gap: "0.45em" }, { gap: 0, opacity: 1, offset: 0.7 }, { gap: 0, opacity: 0 }],
+        timing,
+      )
       .addEventListener("finish", () => ghost.remove());
   }
 }

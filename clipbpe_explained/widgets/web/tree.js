@@ -10,7 +10,9 @@ export function growingTree({ box, nodes }) {
     made.step = node.step;
     return made;
   };
-  const lines = nodes.filter((node) => node.lines).map((node) => group(node, svg("path", { d: node.lines })));
+  const lines = nodes
+    .filter((node) => node.lines)
+    .map((node) => group(node, svg("path", { d: node.lines })));
   const boxes = nodes.map((node) => {
     const { x, y, width } = node;
     return group(
@@ -22,14 +24,20 @@ export function growingTree({ box, nodes }) {
     );
   });
   const size = `width: ${box[2] / 15}em; min-width: ${box[2] / 24}em`;
-  const element = svg("svg", { viewBox: box.join(" "), style: size, role: "img" }, lines, boxes);
+  const element = svg("svg", { style: size, role: "img" }, lines, boxes);
 
-  function grow(step) {
+  // With `secret`, nothing gives away the merges that are still to come: not even room for them.
+  function grow(step, secret) {
+    const grown = nodes.filter((node) => node.step <= step);
+    const [left, top, width, height] = box;
+    const from = secret ? Math.min(...grown.map((node) => node.y)) - BOX : top;
+    const view = [left, from, width, top + height - from].join(" ");
+    if (element.getAttribute("viewBox") !== view) element.setAttribute("viewBox", view);
     for (const part of [...lines, ...boxes]) {
       part.classList.toggle("cb-unborn", part.step > step);
       part.classList.toggle("cb-newborn", step > 0 && part.step === step);
     }
-    const made = nodes.filter((node) => node.step && node.step <= step).map((node) => node.label);
+    const made = grown.filter((node) => node.step).map((node) => node.label);
     element.setAttribute("aria-label", `Merge tree. Made so far: ${made.join(", ") || "nothing"}`);
   }
 

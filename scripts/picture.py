@@ -1,0 +1,36 @@
+"""Photograph the explorer in real JupyterLab, for the README.
+
+python scripts/picture.py [FILE]    (default: docs/explorer.png)
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+
+from browser import jupyterlab  # noqa: E402
+
+CELL = "import clipbpe_explained as bpe\nbpe.explore(word=1, step=6)"
+MARGIN = 14
+PLAIN = """
+.jp-Collapser, .jp-OutputPrompt, .jp-Cell-inputWrapper { visibility: hidden; }
+.jp-Notebook .jp-Cell { box-shadow: none !important; }
+"""
+
+
+def main(target=ROOT / "docs" / "explorer.png"):
+    with tempfile.TemporaryDirectory() as home, jupyterlab(Path(home)) as lab:
+        page = lab.run(CELL, width=1110, height=1200, scale=2)
+        page.wait_for_selector(".cb-tile")
+        page.add_style_tag(content=PLAIN)
+        box = page.locator(".clipbpe-panel").bounding_box()
+        clip = {side: box[side] - MARGIN for side in ("x", "y")}
+        clip |= {size: box[size] + 2 * MARGIN for size in ("width", "height")}
+        page.screenshot(path=target, clip=clip)
+    print(f"Wrote {target}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,87 @@
+"""The self-contained page and the SVG pictures, as files. test_browser.py opens the page."""
+
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from screens import clipbpe
+from texts import HOSTILE
+
+import clipbpe_explained as bpe
+
+
+def texts(svg):
+    return [node.text for node in ElementTree.fromstring(svg).findall("{*}text")]
+
+
+def test_the_token_strip(original):
+    labels = texts(bpe.trace("a firecracker").to_svg())
+    assert labels[::2] == ["a</w>", *original.bpe("firecracker").split()]
+    assert [*map(int, labels[1::2])] == original.encode("a firecracker")
+
+
+def test_the_merge_tree():
+    labels = texts(bpe.trace("the lowest").to_svg(word=1))
+    assert {"lo", "west</w>", "lowest</w>", "33", "37", "86", "1081", "11586"} <= set(labels)
+
+
+@pytest.mark.parametrize("word", [None, 0])
+def test_a_picture_of_a_what_if_says_so(tok, word):
+    svg = bpe.trace("firecracker", tok.without(("re", "c"))).to_svg(word=word)
+    assert "Not real CLIP: this is CLIP without re + c." in texts(svg)
+
+
+@pytest.mark.parametrize("text", [*HOSTILE, "", "]]> <|endoftext|> \uffff"], ids=ascii)
+def test_any_text_makes_well_formed_files(text, tmp_path):
+    trace = bpe.trace(text)
+    assert len(texts(trace.to_svg())) == 2 * len(trace.ids)
+    assert all(texts(trace.to_svg(word=word)) for word in range(len(trace.words)))
+    trace.save_html(tmp_path / "page.html")
+    assert (tmp_path / "page.html").read_text("utf-8").count("<script") == 1
+
+
+def test_a_full_row_of_long_words_is_under_300_kb():
+    long_words = [
+        entry.piece for entry in bpe.search("^[a-z]{14}", match="regex", page_size=75).entries
+    ]
+    assert len(long_words) == 75
+    assert len(bpe.trace(" ".join(long_words).replace("</w>", "")).to_html().encode()) < 300_000
+
+
+def test_a_stored_trace_exports_the_same_page():
+    trace = bpe.trace("It’s a firecracker")
+    assert bpe.Trace.from_json(trace.to_json()).to_html() == trace.to_html()
+
+
+def test_exporting_does_not_load_the_widget_libraries():
+    code = "import sys, clipbpe_explained as b; b.trace('a').to_html(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert b"ipywidgets" not in loaded
+
+
+def test_the_command_writes_and_never_overwrites_unasked(tmp_path):
+    page, picture = tmp_path / "a.html", tmp_path / "a.svg"
+    picture.write_text("mine")
+    arguments = "explain", "a cat", "--word", 1, "--html", page, "--svg", picture
+    refused = clipbpe(*arguments)
+    assert refused.returncode and "--force" in refused.stderr
+    assert (picture.read_text(), page.exists()) == ("mine", False)
+    assert clipbpe(*arguments, "--force").returncode == 0
+    assert page.read_text("utf-8") == bpe.trace("a cat").to_html(word=1)
+    assert picture.read_text("utf-8") == bpe.trace("a cat").to_svg(word=1)
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["--html", "a.html", "--json"], "Leave out"),
+        (["--svg", "a.svg", "--word", "5"], "No word 5"),
+        (["--html", "missing/a.html"], "cannot be written"),
+        (["--html", "a", "--svg", "a"], "same file"),
+    ],
+)
+def test_the_command_refuses_clearly(more, message, tmp_path):
+    done = clipbpe("explain", "cat", *more, cwd=tmp_path)
+    assert done.returncode and message in done.stderr
+    assert not [*tmp_path.iterdir()]

@@ -1,0 +1,232 @@
+"""The widgets from Python: their traits, the data that they send, and their static views."""
+
+from itertools import pairwise
+
+import hub
+import pytest
+from hypothesis import given
+from screens import Page, flat
+from texts import HOSTILE, awkward_text
+
+import clipbpe_explained as bpe
+from clipbpe_explained import widgets
+from clipbpe_explained.widgets.controls import EXAMPLES, RuleCount
+from clipbpe_explained.widgets.lanes import lanes
+from clipbpe_explained.widgets.story import story
+from clipbpe_explained.widgets.tree import lay_out
+from clipbpe_explained.wordpiece import BertTokenizer
+
+TRACING = ["Explorer", "Lanes", "Stepper", "Predict", "Boundaries", "Ruler"]
+BERT = BertTokenizer({"[UNK]": 0, "play": 1, "##ing": 2, "##s": 3})
+
+
+def pieces(widget):
+    return [token.piece for token in widget.trace.tokens]
+
+
+class Still:
+    """What a widget leaves in a notebook that cannot run it."""
+
+    def __init__(self, widget):
+        self._repr_html_ = lambda: widget._repr_mimebundle_()["text/html"]
+
+
+def test_traits_can_be_read_set_and_observed():
+    explorer, seen = bpe.explore("a firecracker"), []
+    assert (explorer.word, explorer.step, explorer.merges) == (1, 0, 48_894)
+    explorer.observe(lambda change: seen.append(change.name), ["trace", "word", "step"])
+    explorer.step = 8
+    explorer.word = 0
+    assert explorer.step == 0
+    explorer.text = "the lowest"
+    assert (explorer.trace, explorer.word) == (bpe.trace("the lowest"), 1)
+    assert set(seen) == {"trace", "word", "step"}
+
+
+def test_the_stepper_follows_the_word_being_typed():
+    explorer = bpe.explore("firecracker ca", step=3)
+    explorer.text += " "
+    assert (explorer.word, explorer.step) == (0, 3)
+    explorer.text = "firecracker cat"
+    assert (explorer.word, explorer.step) == (1, 0)
+    explorer.text = ""
+    assert (explorer.word, explorer.error) == (None, "")
+
+
+def test_a_trace_from_elsewhere_is_shown_as_it_is(tok):
+    explorer = bpe.explore("cat")
+    explorer.trace = other = bpe.trace("firecracker", tok.without(("re", "c")))
+    assert (explorer.text, explorer.trace) == ("firecracker", other)
+    assert "Not real CLIP" in Page(Still(explorer)).text
+    explorer.reset()
+    assert pieces(explorer) == ["firec", "r", "acker</w>"]
+    explorer.trace = bpe.trace("solarpunk")
+    explorer.boundary = 0
+    assert "No rule" in Page(Still(explorer)).text
+
+
+def test_what_ifs_and_the_way_back(tok):
+    explorer = bpe.explore("firecracker artstation", tok.with_merges(70_000).without(("re", "c")))
+    assert (explorer.merges, explorer.banned) == (70_000, (("re", "c"),))
+    assert pieces(explorer)[-1] == "artstation</w>"
+    explorer.reset()
+    assert explorer.trace == bpe.trace(explorer.text)
+    explorer.banned = [("re", "c")]
+    assert pieces(explorer)[:2] == ["fire", "cracker</w>"]
+    explorer.merges = 0
+    assert len(pieces(explorer)) == len("firecrackerartstation")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("word", bad) for bad in (2, -1, "cat", None)],
+        *[("step", bad) for bad in (99, -1, 1.5)],
+        *[("merges", bad) for bad in (262_145, -1, None)],
+        *[("banned", bad) for bad in ("re c", [("no", "such rule")], ("re", "c"))],
+        ("boundary", 1),
+        ("text", b"cat"),
+        ("trace", "cat"),
+    ],
+)
+def test_a_bad_value_is_refused_and_changes_nothing(name, value):
+    explorer = bpe.explore("a cat")
+    before = getattr(explorer, name)
+    with pytest.raises(bpe.Error):
+        setattr(explorer, name, value)
+    assert getattr(explorer, name) == before
+
+
+@pytest.mark.parametrize("text", ["a " * 50_001, "a" * 10_001], ids=["text", "word"])
+def test_a_passed_limit_shows_in_the_widget_until_it_is_mended(text):
+    with pytest.raises(bpe.Error, match="limit"):
+        bpe.explore(text)
+    explorer = bpe.explore("cat")
+    explorer.text = text
+    assert explorer.trace is None
+    assert "limit" in explorer.error
+    assert "limit" in Page(Still(explorer)).text
+    explorer.reset()
+    explorer.text = "cat"
+    assert (explorer.error, pieces(explorer)) == ("", ["cat</w>"])
+
+
+def test_long_texts_fold_and_say_so():
+    explorer = bpe.explore("cat " * 2_000 + "ab" * 2_000)
+    assert lanes(explorer.trace)["note"] == "… and 1,335 more words, not shown."
+    assert "4,000 bytes" in story(explorer.trace.words[-1])["end"][0][0]
+
+
+def test_every_notch_of_the_slider_is_a_count_and_any_count_can_be_typed():
+    rules, counts = RuleCount(48_894, 262_144), []
+    assert rules.value == 48_894
+    for notch in range(rules.slider.max + 1):
+        rules.slider.value = notch
+        counts.append(rules.value)
+    assert (counts[0], counts[-1], sorted(counts)) == (0, 262_144, counts)
+    rules.number.value = 62_614
+    assert rules.value == 62_614
+
+
+def test_the_examples_show_what_their_names_say():
+    causes = {
+        "A lost race": "lost_race",
+        "Past the cutoff": "past_cutoff",
+        "No rule at all": "no_rule",
+    }
+    assert {name: bpe.why(EXAMPLES[name]).cause for name in causes} == causes
+    assert bpe.budget(EXAMPLES["Too long"]).dropped
+
+
+@given(awkward_text)
+def test_lanes_line_up(original, text):
+    found = []
+    for chunk in lanes(bpe.trace(text))["chunks"]:
+        edges = set()
+        for lane in ("typed", "cleaned", "words", "tokens", "ids") * ("gap" not in chunk):
+            columns = [cell["columns"] for cell in chunk["cells"] if cell["lane"] == lane]
+            assert all(left[1] == right[0] for left, right in pairwise(columns))
+            edges.add((columns[0][0], columns[-1][1]))
+        assert len(edges) <= 1
+        found += chunk["cells"]
+    assert [int(c["text"]) for c in found if c["lane"] == "ids"] == original.encode(text)
+    typed = [text[slice(*c["span"])] for c in found if c["lane"] == "typed"]
+    assert "".join(typed).replace(" ", "") == text.replace(" ", "")
+
+
+@given(awkward_text)
+def test_no_two_boxes_of_a_tree_overlap(text):
+    for word in bpe.trace(text).words:
+        nodes = sorted(lay_out(word).nodes, key=lambda node: (node.y, node.x))
+        for left, right in pairwise(nodes):
+            assert left.y < right.y or left.x + left.width / 2 <= right.x - right.width / 2
+
+
+@pytest.mark.parametrize("name", [*TRACING, "ByteMap", "Vocabulary", "Diff"])
+def test_hostile_text_stays_text_and_can_be_sent(name):
+    for text in [*HOSTILE, ""]:
+        widget = getattr(widgets, name)(text)
+        assert not {"script", "b"} & Page(Still(widget)).tags
+        assert "bug" not in widget.error
+        for part in (widget._canvas, widget._alert, widget.children[0].children[0]):
+            assert not any("\ud800" <= c <= "\udfff" for c in strings(part.get_state()))
+
+
+def strings(value):
+    if isinstance(value, dict):
+        value = [*value.values()]
+    return "".join(map(strings, value)) if isinstance(value, list | tuple) else str(value)
+
+
+@pytest.mark.parametrize(
+    ("name", "shows"),
+    [
+        ("Explorer", "42806"),
+        ("Lanes", "66"),
+        ("Stepper", "re + c"),
+        ("Predict", "Which pair merges first?"),
+        ("Boundaries", "508"),
+        ("Ruler", "3 of 75"),
+        ("ByteMap", "Ġ"),
+        ("Diff", "acker"),
+        ("Vocabulary", "firecracker"),
+    ],
+)
+def test_static_views(name, shows):
+    assert shows in flat(Page(Still(getattr(widgets, name)("firecracker"))).text)
+
+
+def test_wordpiece_steps_through_the_prefixes_tried():
+    explorer = bpe.explore("plays xyz", BERT, word=0)
+    assert story(explorer.trace.words[0])["frames"] == (
+        [("plays", "rejected")],
+        [("play", "winner"), ("s", "rest")],
+        [("play", "token"), ("##s", "winner")],
+        [("play", "token"), ("##s", "token")],
+    )
+    explorer.step = 3
+    assert explorer.merges is None
+    with pytest.raises(bpe.Error, match="no merge rules"):
+        explorer.merges = 3
+    with pytest.raises(bpe.Error, match="slots"):
+        widgets.Ruler("plays", BERT)
+
+
+@pytest.mark.parametrize("model", [hub.GPT2, hub.SMOLLM2, hub.BERT])
+def test_other_tokenizers(model):
+    explorer = bpe.explore("", bpe.load(hub.hub_file(model)))
+    for text in [*EXAMPLES.values(), *HOSTILE[:4], " a\x04b \x04 <|endoftext|>  [CLS]\n\n", "한 é"]:
+        explorer.text = text
+        cells = [cell for chunk in lanes(explorer.trace)["chunks"] for cell in chunk["cells"]]
+        expected = hub.reference(model).encode(text, add_special_tokens=False).ids
+        assert [int(cell["text"]) for cell in cells if cell["lane"] == "ids"] == expected
+        assert explorer.to_html() and explorer._repr_mimebundle_() and not explorer.error
+
+
+def test_a_trained_tokenizer():
+    run = bpe.train(["low lower lowest"] * 3, merges=4)
+    explorer = bpe.explore("lowest", run.tokenizer)
+    explorer.merges = 0
+    assert (len(pieces(explorer)), bool(explorer.trace.what_if)) == (6, True)
+    explorer.reset()
+    assert (explorer.merges, explorer.trace.what_if) == (4, "")
