@@ -11,6 +11,7 @@ import gc
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from importlib.metadata import PackageNotFoundError, distribution
 from runpy import run_path
@@ -99,16 +100,22 @@ def start_up(runs):
             "-c",
             "import clipbpe_explained as bpe; bpe.ClipTokenizer().encode('firecracker')",
         ],
+        "clipbpe, text with accents": [
+            "-c",
+            "import clipbpe_explained as bpe; bpe.ClipTokenizer().encode('a café')",
+        ],
         "clipbpe why firecracker": ["-m", "clipbpe_explained", "why", "firecracker"],
     }
     # Windows does not count a child's CPU time.
     clock = time.perf_counter if os.name == "nt" else lambda: sum(os.times()[2:4])
     best = dict.fromkeys(commands, float("inf"))
-    for _ in range(runs):
-        for name, arguments in commands.items():
-            start = clock()
-            subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
-            best[name] = min(best[name], clock() - start)
+    with tempfile.TemporaryDirectory() as folder:  # an extra run leaves bytecode, as pip does
+        env = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        for _ in range(runs + 1):
+            for name, arguments in commands.items():
+                start = clock()
+                subprocess.check_output([sys.executable, *arguments], env=env)
+                best[name] = min(best[name], clock() - start)
     print(f"\n{'From process start':26}{'ms':>9}{'time ÷ original':>17}")
     for name, seconds in best.items():
         print(f"{name:26}{1000 * seconds:9.0f}{seconds / best['original, first encode']:17.2f}")

@@ -32,7 +32,7 @@ assert not {"rich", "ipywidgets", "ftfy", "clipbpe_explained.tokenizers"} & set(
 tok = bpe.ClipTokenizer()
 bpe.trace("firecracker", tok.without(("re", "c")))
 assert not {"rich", "ipywidgets"} & set(sys.modules)
-print(len(tok.table._rules))
+print(*tok.table._indexes)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "48894\n"
 

@@ -1,8 +1,10 @@
 """The `clipbpe` command. Each module in `commands/` adds its own subcommands."""
 
+import gc
 import io
 import os
 import pkgutil
+import signal
 import sys
 import warnings
 from importlib import import_module
@@ -23,6 +25,8 @@ def _complain(message: str) -> None:
 
 def main() -> None:
     """Run the command. A user's mistake is a line or two on standard error, not a traceback."""
+    gc.set_threshold(100_000)  # start-up makes many objects and almost no garbage
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, and so remove any draft
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe is not UTF-8 by default
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -43,3 +47,5 @@ def main() -> None:
     except BrokenPipeError:  # the reader has gone; give the flush at exit somewhere to write
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    finally:
+        gc.freeze()  # nor is there any need to look for garbage on the way out

@@ -2,9 +2,10 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 
 from ..disk import PathLike, check_not_input
 from ..errors import Error
@@ -17,7 +18,16 @@ from ..tokenizers.protocol import Traceable
 from ..tokenizers.trace import chosen, trace
 from .audit_csv import csv_rows
 from .audit_records import Audit, BadRow, Example, Finding, LongText
-from .audit_text import TRACED, Reading, around, effect_of, lost_as_typed, lost_text, read
+from .audit_text import (
+    TRACED,
+    Reading,
+    around,
+    effect_of,
+    first_change,
+    lost_as_typed,
+    lost_text,
+    read,
+)
 from .audit_words import WordTally
 
 LISTED = 100
@@ -73,13 +83,13 @@ class _Findings:
         self.examples: dict[str, list[Example]] = defaultdict(list)
         self.full = False
 
-    def add(self, name: str, where: Caption, text: str, after: str | None = None) -> None:
+    def add(self, name: str, where: Caption, example: Callable[[], Sequence[str]]) -> None:
         if name not in self.counts and len(self.counts) == KINDS:
             self.full = True
             return
         self.counts[name] += 1
         if self.counts[name] <= EXAMPLES:
-            self.examples[name].append(Example(where.file, where.line, text, after))
+            self.examples[name].append(Example(where.file, where.line, *example()))
 
     def __iter__(self) -> Iterator[Finding]:
         for name, texts in self.counts.most_common():
@@ -126,10 +136,10 @@ class _Tally:
         self.lengths[len(reading.ids)] += 1
         self.words.add(reading.words, caption.file, caption.line)
         self.changed += bool(reading.fixes)
-        for name, (before, after) in reading.fixes.items():
-            self.cleaning.add(name, caption, before, after)
+        for name, change in reading.fixes.items():
+            self.cleaning.add(name, caption, partial(first_change, *change))
         for character in reading.invisible[:KINDS]:
-            self.invisible.add(character, caption, around(caption.text, character))
+            self.invisible.add(character, caption, partial(around, caption.text, character))
         if lost:
             self.over_limit += 1
             self.lost_tokens += len(lost)

@@ -1,6 +1,6 @@
 """What an audit needs to know about one text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -8,19 +8,17 @@ from typing import NamedTuple
 from ..errors import Error, LimitError
 from ..limits import check_text
 from ..readable import INVISIBLE
-from ..records import Step
-from ..stages.clean import CleanStep, clean
+from ..stages.clean import CleanStep
 from ..stages.decode import decoded_text
 from ..stages.ids import Token
 from ..stages.split import Word
 from ..tokenizers.clip import ClipTokenizer
-from ..tokenizers.fast import find_words
-from ..tokenizers.fast_clean import repaired
+from ..tokenizers.fast import Changes, find_words, repaired
 from ..tokenizers.protocol import Traceable
 from ..tokenizers.trace import trace
 
 TRACED = 5_000
-"""A text of more characters is counted, but its changes are not followed one by one."""
+"""A text of more characters is not traced to find what it loses: its ids are decoded."""
 
 ROUTINE = {"strip", "collapse_whitespace", "lower", "add_prefix_space", "strip_beside_added_token"}
 """Changes of case and spacing, which nearly every text has."""
@@ -30,8 +28,7 @@ class Reading(NamedTuple):
     ids: list[int]
     words: list[tuple[str, int]]
     """Each cleaned word, and how many tokens it takes."""
-    fixes: dict[str, tuple[str, str]]
-    """For each kind of repair, the first stretch that it changed: before and after."""
+    fixes: Changes
     invisible: list[str]
 
 
@@ -42,34 +39,33 @@ def read(text: str, tokenizer: Traceable) -> Reading:
         invisible = [each for each in dict.fromkeys(INVISIBLE.findall(text)) if each not in "\t\n"]
     ids: list[int] = []
     words = []
+    changes: Changes = {}
     if not isinstance(tokenizer, ClipTokenizer):
         traced = trace(text, tokenizer)
         sizes = dict.fromkeys((word.word for word in traced.of(Word)), 0)
         for token in traced.of(Token):
             sizes[token.word] += 1
         words = [(word.text, sizes[word.word]) for word in traced.of(Word)]
-        return Reading(traced.ids, words, _fixes(traced.steps), invisible)
-    mended, cache = repaired(check_text(text)), tokenizer.word_cache
-    for word in find_words(mended.lower()):
-        ids += (own := cache[word])
+        for step in traced.of(CleanStep):
+            if step.name not in ROUTINE:
+                changes.setdefault(step.name, (step.before, step.after))
+        return Reading(traced.ids, words, changes, invisible)
+    cache = tokenizer.word_cache
+    for word in find_words(repaired(check_text(text), changes).lower()):
+        own = cache.get(word) or cache.learn(word)
+        ids += own
         words.append((word, len(own)))
-    return Reading(ids, words, {} if mended == text else _clip_fixes(text, mended), invisible)
+    return Reading(ids, words, changes, invisible)
 
 
-def _clip_fixes(text: str, mended: str) -> dict[str, tuple[str, str]]:
-    if len(text) <= TRACED:
-        with suppress(LimitError):
-            return _fixes(takewhile(lambda step: getattr(step, "name", "") != "lower", clean(text)))
-    return {"not_followed": (text[:30], mended[:30])}
+def first_change(before: str, after: str) -> tuple[str, str]:
+    """The stretch in which two texts first differ.
 
-
-def _fixes(steps: Iterable[Step]) -> dict[str, tuple[str, str]]:
-    fixes: dict[str, tuple[str, str]] = {}
-    for step in steps:
-        if isinstance(step, CleanStep) and step.name not in ROUTINE and step.name not in fixes:
-            at = sum(takewhile(bool, map(str.__eq__, step.before, step.after)))  # same so far
-            fixes[step.name] = _from(step.before, at), _from(step.after, at)
-    return fixes
+    >>> first_change("a dog’s bowl", "a dog's bowl")
+    ('dog’s', "dog's")
+    """
+    at = sum(takewhile(bool, map(str.__eq__, before, after)))
+    return _from(before, at), _from(after, at)
 
 
 def _from(text: str, at: int) -> str:
@@ -79,9 +75,9 @@ def _from(text: str, at: int) -> str:
     return text[start : at + 12 if end < 0 else end]
 
 
-def around(text: str, character: str) -> str:
+def around(text: str, character: str) -> list[str]:
     """The stretch of `text` in which `character` first occurs."""
-    return _from(text, text.index(character))
+    return [_from(text, text.index(character))]
 
 
 def lost_text(ids: Sequence[int], tokenizer: Traceable) -> str:

@@ -107,7 +107,7 @@ class BytePairTokenizer(ABC):
         return [self.vocab[piece] for piece in self.split_word(word)]
 
     @cached_property
-    def word_cache(self) -> Mapping[str, Sequence[int]]:
+    def word_cache(self) -> WordCache:
         """`word_ids`, remembered. Copies and pickles start with an empty cache of their own."""
         return WordCache(self.word_ids)
 

@@ -10,15 +10,13 @@ from ..errors import InputError, TooLongError
 from ..limits import MAX_TRACE_WORD_BYTES, check_count, check_text, check_traceable_word
 from ..records import Pair, Step
 from ..stages.bytes import WORD_END
-from ..stages.clean import Cleaned, clean
 from ..stages.frame import CONTEXT_LENGTH, frame
 from ..stages.ids import END, FIRST_RULE_ID, START
 from ..stages.pairs import Ranks
 from ..stages.split import Word, split
 from ..tensors import as_tensors
 from .byte_pair import BytePairTokenizer
-from .fast import SHORT_WORD, Joins, clip_words, find_words, merged_ids
-from .fast_clean import repaired
+from .fast import WordCache, chunk_cache, clip_words, repaired
 from .index import RuleIndex
 from .subset import Without
 from .table import CLIP_MERGES, MergeTable, shipped_table
@@ -61,7 +59,7 @@ class ClipTokenizer(BytePairTokenizer):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle leaves out what follows from the table."""
-        derived = ("ranks", "vocab", "pieces", "_index", "_joins")
+        derived = ("ranks", "vocab", "pieces", "_index")
         return {key: item for key, item in super().__getstate__().items() if key not in derived}
 
     @cached_property
@@ -82,30 +80,13 @@ class ClipTokenizer(BytePairTokenizer):
         return self._index.pieces_below(self.merges)
 
     @cached_property
-    def _joins(self) -> Joins | None:
-        return self._index.joins_without(self.banned)
+    def word_cache(self) -> WordCache:
+        joins = self._index.joins_without(self.banned)
+        whole_words = self.table.whole_words and not self.banned
+        return chunk_cache(self.vocab, joins, whole_words=whole_words, slow=self.word_ids)
 
     def encode(self, text: str) -> list[int]:
-        ids: list[int] = []
-        cache = self.word_cache
-        for chunk in repaired(check_text(text)).lower().split():
-            ids += cache[chunk]
-        return ids
-
-    def word_ids(self, word: str) -> Sequence[int]:
-        """The ids of cleaned text with no whitespace in it: one word, or several as in `cat's,`."""
-        if not word.isalpha():
-            if (words := find_words(word)) != [word]:
-                return [id for part in words for id in self.word_cache[part]]
-            if word in (START, END):
-                return [self.vocab[word]]
-        findable = word.isascii() and self.table.whole_words and not self.banned
-        if findable and (id := self.vocab.get(word + WORD_END)):
-            return [id]
-        data = word.encode()
-        if len(data) > SHORT_WORD or self._joins is None:
-            return super().word_ids(word)
-        return merged_ids(data, self._joins, FIRST_RULE_ID + self.merges)
+        return self.word_cache.ids_of_all(repaired(check_text(text)).lower().split())
 
     def tokenize(
         self,
@@ -132,6 +113,8 @@ class ClipTokenizer(BytePairTokenizer):
         return tensors.reshape(len(rows), context_length) if return_tensors else rows
 
     def split_steps(self, text: str) -> Iterator[Step]:
+        from ..stages.clean import Cleaned, clean  # loads ftfy, which `encode` may never need
+
         if len(text) > MAX_TRACE_WORD_BYTES // 4:  # refuse by the quick route, before the slow one
             for word in clip_words(text):
                 check_traceable_word(word)

@@ -4,21 +4,22 @@ Text is cleaned (`fast_clean.py`) and cut at whitespace. A chunk seen before com
 word that is one token is looked up whole, and any other word is merged as a list of numbers.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from heapq import heappop, heappush
-from itertools import pairwise
 
 import regex
 
 from ..records import Pair
-from ..stages.bytes import ALPHABET
-from ..stages.ids import FIRST_RULE_ID
+from ..stages.bytes import ALPHABET, WORD_END
+from ..stages.ids import END, FIRST_RULE_ID, START
 from ..stages.pairs import Ranks
 from ..stages.split import BRANCHES, PATTERN
-from .fast_clean import repaired
 
-Joins = list[Mapping[int, int]]
+Joins = list[dict[int, int]]
 """Rules as numbers: `joins[left][right]` is the id that those two ids merge into."""
+Changes = dict[str, tuple[str, str]]
+"""For each fix, by name, the first line that it changed: before and after."""
 
 SHORT_WORD = 200
 """Up to this many bytes, rescanning a word after each merge is quicker than keeping a queue."""
@@ -31,13 +32,15 @@ _NO_RULE = 2**30 - 1
 class WordCache(dict[str, Sequence[int]]):
     """`cache[word]` is `ids_of(word)`, remembered. When it is full it starts again."""
 
+    __slots__ = ("ids_of", "used")
+
     ROOM = 2_000_000
     """In characters. Each entry counts for 16 more than it has."""
 
     def __init__(self, ids_of: Callable[[str], Sequence[int]]) -> None:
         self.ids_of, self.used = ids_of, 0
 
-    def __missing__(self, word: str) -> Sequence[int]:
+    def learn(self, word: str) -> Sequence[int]:
         ids = self.ids_of(word)
         if len(word) <= SHORT_WORD:
             if self.used > self.ROOM:
@@ -47,47 +50,108 @@ class WordCache(dict[str, Sequence[int]]):
             self.used += len(word) + 16
         return ids
 
+    __missing__ = learn
+
+    def ids_of_all(self, words: Iterable[str]) -> list[int]:
+        """The ids of each word, end to end."""
+        ids: list[int] = []
+        for word in words:
+            ids += self.get(word) or self.learn(word)  # quicker than self[word]
+        return ids
+
+
+def repaired(text: str, changes: Changes | None = None) -> str:
+    """`text` after ftfy, and two more rounds of decoding entities. Fills in `changes`.
+
+    >>> repaired("cafÃ© &amp;amp; “bar”")
+    'café & "bar"'
+    """
+    if text.isascii() and text.isprintable() and "&" not in text:
+        return text
+    return _repair()(text, {} if changes is None else changes)
+
+
+@cache
+def _repair() -> Callable[[str, Changes], str]:
+    from .fast_clean import repair  # ftfy is slow to load, and plain text never needs it
+
+    return repair
+
 
 def clip_words(text: str) -> list[str]:
     """Clean and split `text` as CLIP does, without records or spans."""
     return find_words(repaired(text).lower())
 
 
-def joins_of(rules: Sequence[Pair], vocab: Mapping[str, int]) -> Joins | None:
+def chunk_cache(
+    vocab: Mapping[str, int],
+    joins: Joins | None,
+    *,
+    whole_words: bool,
+    slow: Callable[[str], Sequence[int]],
+) -> WordCache:
+    """A cache of the ids of cleaned text with no whitespace in it, such as `cat` or `cat's,`.
+
+    `whole_words` says that merging always rebuilds a word that is in `vocab`. `slow` gives the
+    ids of any one word, with any rules.
+    """
+    cutoff = vocab[START]
+
+    def ids_of(chunk: str) -> Sequence[int]:
+        if not chunk.isalpha():
+            if (words := find_words(chunk)) != [chunk]:
+                return tuple(known.ids_of_all(words))
+            if chunk in (START, END):
+                return (vocab[chunk],)
+        if whole_words and chunk.isascii() and (id := vocab.get(chunk + WORD_END)):
+            return (id,)
+        data = chunk.encode()
+        if joins is None or len(data) > SHORT_WORD:
+            return slow(chunk)
+        return merged_ids(data, joins, cutoff)
+
+    known = WordCache(ids_of)
+    return known
+
+
+def joins_of(rules: Iterable[Pair], vocab: Mapping[str, int]) -> Joins | None:
     """The rules as numbers, or None for a table that `merged_ids` would get wrong.
 
     It needs what training gives: each rule makes a new piece, out of pieces made before it.
     """
-    if len(vocab) != FIRST_RULE_ID + len(rules) + 2:
+    if len(vocab) != vocab[END] + 1:  # some piece was made twice
         return None
-    rows: dict[int, dict[int, int]] = {}
+    no_rules: dict[int, int] = {}
+    joins = [no_rules] * len(vocab)
     for id, (left, right) in enumerate(rules, FIRST_RULE_ID):
         first, second = vocab.get(left, id), vocab.get(right, id)
         if first >= id or second >= id:
             return None
-        rows.setdefault(first, {})[second] = id
-    joins: Joins = [{}] * len(vocab)
-    for first, row in rows.items():
-        joins[first] = row
+        if joins[first] is no_rules:
+            joins[first] = {}
+        joins[first][second] = id
     return joins
 
 
-def merged_ids(data: bytes, joins: Joins, cutoff: int) -> list[int]:
+def merged_ids(data: bytes, joins: Joins, cutoff: int) -> tuple[int, ...]:
     """The ids of one word, using the rules that make ids below `cutoff`.
 
     A rule's id is 512 + its rank, so the lowest id on offer is the next merge.
     """
     ids = [*data.translate(_BYTE_IDS), -1]  # -1 joins nothing, and spares a test at each end
     ids[-2] += 256  # the same byte with </w>
-    offers = [joins[left].get(right, _NO_RULE) for left, right in pairwise(ids)]
+    offers, row = [], joins[-1]  # offers[at] is what ids[at - 1] and ids[at] would make
+    for id in ids:
+        offers.append(row.get(id, _NO_RULE))
+        row = joins[id]
     while (id := min(offers)) < cutoff:
         at = offers.index(id)
-        ids[at] = id
-        del ids[at + 1], offers[at]
-        offers[at - 1] = joins[ids[at - 1]].get(id, _NO_RULE)
-        offers[at] = joins[id].get(ids[at + 1], _NO_RULE)
+        del ids[at], offers[at]
+        ids[at - 1] = id
+        offers[at - 1] = joins[ids[at - 2]].get(id, _NO_RULE)
+        offers[at] = joins[id].get(ids[at], _NO_RULE)
     ids.pop()
-    return ids
+    return tuple(ids)
 
 
 def merged(symbols: Sequence[str], ranks: Ranks) -> list[str]:

@@ -1,6 +1,6 @@
 """The look-up tables that follow from a list of rules. Each is built when it is first needed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ..records import Pair
@@ -13,16 +13,21 @@ from .subset import Subset
 class RuleIndex:
     """Tokenizers with different cutoffs can share one index, if no two rules make one piece."""
 
-    def __init__(self, rules: Sequence[Pair]) -> None:
-        self.rules = rules
+    def __init__(self, parts: Sequence[str]) -> None:
+        """`parts` is left, right, left, right...: a tuple for each rule would slow start-up."""
+        self.parts, self.size = parts, len(parts) // 2
+
+    def pairs(self) -> Iterator[Pair]:
+        parts = iter(self.parts)
+        return zip(parts, parts, strict=True)
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
-        return {pair: rank for rank, pair in enumerate(self.rules)}
+        return {pair: rank for rank, pair in enumerate(self.pairs())}
 
     @cached_property
     def vocab(self) -> dict[str, int]:
-        return {piece: id for id, piece in enumerate(vocabulary(self.rules))}
+        return {piece: id for id, piece in enumerate(vocabulary(self.pairs()))}
 
     @cached_property
     def pieces(self) -> dict[int, str]:
@@ -30,21 +35,21 @@ class RuleIndex:
 
     @cached_property
     def joins(self) -> Joins | None:
-        return joins_of(self.rules, self.vocab)
+        return joins_of(self.pairs(), self.vocab)
 
     def ranks_below(self, merges: int) -> Ranks:
-        if merges == len(self.rules):
+        if merges == self.size:
             return self.ranks
         return Subset(self.ranks, lambda pair, rank: rank < merges)
 
     def vocab_below(self, merges: int) -> Mapping[str, int]:
-        if merges == len(self.rules):
+        if merges == self.size:
             return self.vocab
         start = FIRST_RULE_ID + merges
         return Subset(self.vocab, lambda piece, id: id < start, {START: start, END: start + 1})
 
     def pieces_below(self, merges: int) -> Mapping[int, str]:
-        if merges == len(self.rules):
+        if merges == self.size:
             return self.pieces
         start = FIRST_RULE_ID + merges
         return Subset(self.pieces, lambda id, piece: id < start, {start: START, start + 1: END})

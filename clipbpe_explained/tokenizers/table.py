@@ -45,7 +45,7 @@ class MergeTable:
 
     def index(self, count: int) -> RuleIndex:
         """An index that covers the first `count` rules."""
-        return RuleIndex(self.first(count))
+        return RuleIndex([part for rule in self.first(count) for part in rule])
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
@@ -73,20 +73,16 @@ class ShippedTable(MergeTable):
 
     def first(self, count: int) -> Sequence[Pair]:
         if len(self._rules) < min(count, len(self)):
-            with gzip.open(io.BytesIO(_shipped_bytes()), "rt", encoding="utf-8") as file:
-                parts = iter("".join(islice(file, 1, self._shelf(count) + 1)).split())
-            self._rules = list(zip(parts, parts, strict=True))
+            self._rules = list(self.index(count).pairs())
         return super().first(count)
 
     def index(self, count: int) -> RuleIndex:
-        size = self._shelf(count)
+        """One of two that all tokenizers share: of what CLIP uses, or of the whole table."""
+        size = CLIP_MERGES if count <= CLIP_MERGES else len(self)
         if size not in self._indexes:
-            self._indexes[size] = RuleIndex(self.first(size))
+            with gzip.open(io.BytesIO(_shipped_bytes()), "rt", encoding="utf-8") as file:
+                self._indexes[size] = RuleIndex("".join(islice(file, 1, size + 1)).split())
         return self._indexes[size]
-
-    def _shelf(self, count: int) -> int:
-        """The table comes in two sizes: what CLIP uses, and all of it."""
-        return CLIP_MERGES if count <= CLIP_MERGES else len(self)
 
     def rank_of(self, pair: Pair) -> int | None:
         """Search the file's text, until so many have asked that listing its lines is quicker."""

@@ -20,8 +20,6 @@ from .tokens import what_if_warning
 
 T = TypeVar("T", bound=Place)
 
-_FIXES = FIXES | {"not_followed": "repairs too long to follow one by one"}
-
 
 @view.register
 def _audit(report: Audit) -> Block:
@@ -131,7 +129,7 @@ class _Report:
     def _findings(self, title: str, findings: Sequence[Finding]) -> Block | None:
         rows: list[tuple[Cell, ...]] = []
         for finding in findings[: self.rows]:
-            name = say(_FIXES.get(finding.name, finding.name.replace("_", " ")))
+            name = say(FIXES.get(finding.name, finding.name.replace("_", " ")))
             head: tuple[Cell, ...] = (
                 say(name, dim(f" ({finding.effect})" * bool(finding.effect))),
                 finding.texts,
