@@ -29,7 +29,8 @@ PAGE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,"><style>{style}</style></head>
-<body><nav><a href="index.html">CLIP's tokenizer, explained</a></nav><main>{body}</main></body></html>
+<body><nav><a href="index.html">CLIP's tokenizer, explained</a></nav>
+<main>{body}</main></body></html>
 """
 
 
@@ -51,6 +52,9 @@ def lesson_page(path):
     notebook = read(path)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(EXPORT_WIDGETS))
     del run(notebook).cells[0]
+    for cell in notebook.cells:
+        if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata.transient = {"remove_source": True}
     exporter = HTMLExporter(
         template_name="basic",
         exclude_input_prompt=True,

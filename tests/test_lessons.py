@@ -62,8 +62,8 @@ def with_solutions(code):
     def value(match):
         return f'check("{match[1]}", {EXERCISES[match[1]].solution!r})'
 
-    code = re.sub(r"def (\w+)\(.*\): \.\.\.", function, code)
-    return "from __future__ import annotations\n" + re.sub(r'check\("(\w+)", \.\.\.\)', value, code)
+    code = re.sub(r"def (\w+)\(.*\):\n.*\n +\.\.\.", function, code)
+    return re.sub(r'check\("(\w+)", \.\.\.\)', value, code)
 
 
 def work_through(path, monkeypatch, *, hub):

@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 
 from ..errors import Error, InputError
 from ..records import Showable, record
+from ..tokenizers.protocol import Traceable
+from ..tokenizers.trace import Trace, trace
 
 
 @record
@@ -17,6 +19,14 @@ class Source(Showable):
     where: str
     code: str
     notes: Mapping[int, str]
+
+
+@record
+class Tokens(Showable):
+    """A trace's tokens, without the stages that led to them."""
+
+    view_module: ClassVar[str] = "course"
+    trace: Trace
 
 
 @record
@@ -42,13 +52,18 @@ def source(function: Callable[..., object], notes: Mapping[str, str] | None = No
     return Source(function.__module__.replace(".", "/") + ".py", code, placed)
 
 
+def tokens(text: str, tokenizer: Traceable | None = None) -> Tokens:
+    """Show just the tokens of `text`."""
+    return Tokens(trace(text, tokenizer))
+
+
 def reveal(*results: object, title: str = "Made your prediction? Open the answer.") -> Reveal:
     """Show `results` behind a fold."""
     return Reveal(results, title)
 
 
 def from_hub(name: str) -> Any:
-    """The tokenizer called `name` on Hugging Face, or None and a short note if it is out of reach."""
+    """The tokenizer called `name` on Hugging Face, or None and a note if it is out of reach."""
     from ..files.recognise import load
 
     try:

@@ -49,16 +49,21 @@ def spell(text: str, suffix: str = WORD_END) -> tuple[str, ...]:
     >>> spell("cat")
     ('c', 'a', 't</w>')
     """
+    symbols = [ALPHABET[byte] for byte in utf8(text)]
+    if symbols:
+        symbols[-1] += suffix
+    return tuple(symbols)
+
+
+def utf8(text: str) -> bytes:
+    """The bytes of `text`, or an error that names the character that has none."""
     try:
-        symbols = [ALPHABET[byte] for byte in text.encode()]
+        return text.encode("utf-8")
     except UnicodeEncodeError as error:
         raise InputError(
             f"U+{ord(text[error.start]):04X} is half of a surrogate pair and has no UTF-8 bytes. "
             "Remove it, or replace it with U+FFFD as CLIP's cleaning does."
         ) from None
-    if symbols:
-        symbols[-1] += suffix
-    return tuple(symbols)
 
 
 def unspell(piece: str) -> bytes:

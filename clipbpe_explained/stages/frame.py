@@ -42,10 +42,12 @@ def frame(
     slots = check_count("context_length", context_length, least=1)
     if len(ids) + 2 > slots and not truncate:
         raise TooLongError(
-            f"The text is too long for context length {slots}: with the start and end tokens it "
-            f"needs {len(ids) + 2:,} slots. Shorten it, or ask to truncate (truncate=True)."
+            f"The text is too long for context length {slots}: with the start and "
+            f"end tokens it needs {len(ids) + 2:,} slots. "
+            "Shorten it, or ask to truncate (truncate=True)."
         )
-    filled = [*[start, *ids][: slots - 1], end]
+    filled = [start, *ids][: slots - 1]
+    filled.append(end)
     kept, padding = max(len(filled) - 2, 0), slots - len(filled)
     row = (*filled, *[PAD_ID] * padding)
     yield Frame(row, kept, tuple(ids[kept:]), padding, pooled_at=row.index(max(row)))

@@ -50,7 +50,8 @@ def merge(
     """
     before = tuple(symbols)
     while candidates := find_candidates(before, ranks, word=word):
-        winner = min((candidate.pair for candidate in candidates), key=lambda pair: ranks[pair])
+        pairs = [candidate.pair for candidate in candidates]
+        winner = min(pairs, key=lambda pair: ranks[pair])
         after, places = join(before, winner)
         yield MergeStep(word, winner, ranks[winner], places, before, after, candidates)
         before = after

@@ -59,13 +59,14 @@ def split(
 ) -> Iterator[Word | Dropped]:
     """Yield the words of cleaned `text`, whose characters were typed at `spans`.
 
-    >>> [(word.text, word.branch) for word in split("it's 42!")]  # doctest: +NORMALIZE_WHITESPACE
-    [('it', 'letters'), ("'s", 'contraction'), ('4', 'number'), ('2', 'number'), ('!', 'other')]
+    >>> [(word.text, word.branch) for word in split("it's 4")]
+    [('it', 'letters'), ("'s", 'contraction'), ('4', 'number')]
     """
     spans = spans or as_typed(len(check_text(text)))
 
     def skipped(start: int, end: int) -> list[Dropped]:
-        return [Dropped(text[at], spans[at]) for at in range(start, end) if not text[at].isspace()]
+        lost = (at for at in range(start, end) if not text[at].isspace())
+        return [Dropped(text[at], spans[at]) for at in lost]
 
     done = 0
     for index, match in enumerate(pattern.finditer(text)):

@@ -11,6 +11,7 @@ from .blocks import (
     Block,
     Cell,
     Chip,
+    Run,
     Sentence,
     Strip,
     code,
@@ -76,11 +77,13 @@ def fix_text(step: CleanStep) -> str:
     return FIXES.get(step.name, step.name.replace("_", " ")) + detail
 
 
+def _spaced(text: str) -> Run:
+    return code(text.replace(" ", "␣")) if text else dim("nothing")
+
+
 def _edits(edits: Sequence[Edit], limit: int = 6) -> Sentence:
     distinct = list(dict.fromkeys((edit.old, edit.new) for edit in edits))
-    shown = [
-        say(code(old), " → ", code(new) if new else dim("nothing")) for old, new in distinct[:limit]
-    ]
+    shown = [say(_spaced(old), " → ", _spaced(new)) for old, new in distinct[:limit]]
     rest = [dim(f"and {len(distinct) - limit:,} more")] if len(distinct) > limit else []
     return listed([*shown, *rest])
 

@@ -1,23 +1,27 @@
 """Views for the lessons: source code, folded answers, and verdicts on exercises."""
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, String
 
 from ..course.checking import Verdict
-from ..course.showing import Reveal, Source
+from ..course.showing import Reveal, Source, Tokens
 from ..records import Showable
 from . import describe, view
 from .blocks import Block, CodeLine, Listing, Run, Style, code, dim, say, section, strong, table
+from .trace import headline
 
 MARKS = {"unattempted": "○", "wrong": "✗", "right": "✓"}
+STYLES: dict[str, Style] = {
+    "Keyword": "strong",
+    "Function": "strong",
+    "Comment": "dim",
+    "Doc": "dim",
+}
 
 
 def _listing(source: Source) -> Listing:
     lines: list[list[Run]] = [[]]
     for kind, text in PythonLexer(ensurenl=False).get_tokens(source.code):
-        style: Style = "strong" if kind in Keyword or kind in Name.Function else "plain"
-        if kind in Comment or kind in String.Doc:
-            style = "dim"
+        style: Style = next((style for name, style in STYLES.items() if name in str(kind)), "plain")
         for number, part in enumerate(text.split("\n")):
             if number:
                 lines.append([])
@@ -30,6 +34,11 @@ def _listing(source: Source) -> Listing:
 @view.register
 def _source(source: Source) -> Block:
     return section(say(dim(source.where)), _listing(source))
+
+
+@view.register
+def _tokens(tokens: Tokens) -> Block:
+    return headline(tokens.trace)
 
 
 @view.register

@@ -64,7 +64,7 @@ def _frame(step: Frame) -> Block:
     padding = f", then {count(step.padding, 'zero')} of padding" if step.padding else ""
     holds = f"The row of {len(step.row):,} slots holds {count(step.kept, 'token')} between "
     cut = say(f"Too long: {count(len(step.dropped), 'token')} cut off the end.", warning=True)
-    early = " That comes before the row's last token."
+    early = " The text goes on after that slot."
     return section(
         say(holds, f"the start and end tokens{padding}."),
         filled,

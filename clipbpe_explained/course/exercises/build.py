@@ -5,7 +5,6 @@ import html
 import ftfy
 import regex
 
-from ...records import Pair
 from ...stages import ids, merge
 from ...stages.bytes import ALPHABET, spell
 from ...tokenizers.fast import merged
@@ -34,7 +33,7 @@ def spell_word(word: str) -> list[str]:
     return symbols
 
 
-def join_pair(symbols: list[str], pair: Pair) -> list[str]:
+def join_pair(symbols: list[str], pair: tuple[str, str]) -> list[str]:
     joined: list[str] = []
     for symbol in symbols:
         if joined and (joined[-1], symbol) == pair:
@@ -44,13 +43,13 @@ def join_pair(symbols: list[str], pair: Pair) -> list[str]:
     return joined
 
 
-def merge_word(symbols: list[str], ranks: dict[Pair, int]) -> list[str]:
+def merge_word(symbols: list[str], ranks: dict[tuple[str, str], int]) -> list[str]:
     while pair := best_pair(symbols, ranks):
         symbols = join_pair(symbols, pair)
     return symbols
 
 
-def list_pieces(rules: list[Pair]) -> list[str]:
+def list_pieces(rules: list[tuple[str, str]]) -> list[str]:
     pieces = list(ALPHABET.values())
     pieces += [symbol + "</w>" for symbol in ALPHABET.values()]
     pieces += [left + right for left, right in rules]

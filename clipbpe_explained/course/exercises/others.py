@@ -3,7 +3,6 @@
 from collections import Counter
 
 from ...dictionary import Dictionary
-from ...records import Pair
 from ...stages.frame import Frame
 from ...stages.match import MatchStep
 from ...stages.pairs import find_pairs
@@ -14,8 +13,8 @@ from ..checking import Coding, Puzzle
 from .pipeline import tok
 
 
-def count_pairs(words: list[str]) -> dict[Pair, int]:
-    counts: dict[Pair, int] = {}
+def count_pairs(words: list[str]) -> dict[tuple[str, str], int]:
+    counts: dict[tuple[str, str], int] = {}
     for word in words:
         for at in range(len(word) - 1):
             pair = word[at], word[at + 1]
@@ -23,7 +22,7 @@ def count_pairs(words: list[str]) -> dict[Pair, int]:
     return counts
 
 
-def _pairs_found(words: list[str]) -> dict[Pair, int]:
+def _pairs_found(words: list[str]) -> dict[tuple[str, str], int]:
     return dict(Counter(found.pair for word in words for found in find_pairs(word, {})))
 
 

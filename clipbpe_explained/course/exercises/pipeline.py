@@ -2,7 +2,6 @@
 
 import re
 
-from ...records import Pair
 from ...stages.bytes import ALPHABET, spell
 from ...stages.frame import Frame, frame
 from ...stages.merge import MergeStep, merge
@@ -65,18 +64,18 @@ def symbol_for(byte: int) -> str:
     return chr(256 + hidden.index(byte)) if byte in hidden else chr(byte)
 
 
-def best_pair(symbols: list[str], ranks: dict[Pair, int]) -> Pair | None:
+def best_pair(symbols: list[str], ranks: dict[tuple[str, str], int]) -> tuple[str, str] | None:
     pairs = [(symbols[at], symbols[at + 1]) for at in range(len(symbols) - 1)]
     known = [pair for pair in pairs if pair in ranks]
     return min(known, key=lambda pair: ranks[pair]) if known else None
 
 
-def _first_merge(symbols: list[str], ranks: dict[Pair, int]) -> Pair | None:
+def _first_merge(symbols: list[str], ranks: dict[tuple[str, str], int]) -> tuple[str, str] | None:
     step = next(merge(symbols, ranks))
     return step.pair if isinstance(step, MergeStep) else None
 
 
-def with_rules(word: str) -> tuple[list[str], dict[Pair, int]]:
+def with_rules(word: str) -> tuple[list[str], dict[tuple[str, str], int]]:
     """A word's symbols, and the few of CLIP's rules that merging it uses."""
     return list(spell(word)), {step.pair: step.rank for step in trace(word).merges}
 
