@@ -1,6 +1,7 @@
 """The widgets in real JupyterLab, and the exported page from file://, in both themes."""
 
 import re
+from html import escape
 from itertools import pairwise
 
 import nbformat
@@ -197,7 +198,10 @@ def test_asking_why_banning_and_resetting(notebooks, theme, original):
 
 def test_dragging_the_number_of_rules(explorer):
     explorer.get_by_label("text", exact=True).fill("artstation")
-    handle, track = explorer.locator(".noUi-handle"), explorer.locator(".noUi-base").bounding_box()
+    handle, track = (
+        explorer.get_by_role("slider", name="rules"),
+        explorer.locator(".noUi-base").bounding_box(),
+    )
     for x, tokens, rules in [(-20, 10, "0"), (track["width"] + 20, 1, "262,144")]:
         handle.hover()
         explorer.page.mouse.down()
@@ -282,6 +286,8 @@ def test_the_other_widgets(notebooks, original):
     vocabulary.get_by_label("search").fill("cat")
     expect(vocabulary).to_contain_text("page 1 of")
     press(vocabulary, "Next")
+    vocabulary.page.wait_for_timeout(1000)  # long enough for a false alarm to show
+    expect(vocabulary.get_by_text("Out of date")).to_be_hidden()
     expect(vocabulary).to_contain_text("page 2 of")
     vocabulary.get_by_label("match").select_option(label="regex")
     vocabulary.get_by_label("search").fill("(")
@@ -326,9 +332,18 @@ def test_predicting_by_keyboard(open_file):
 
 @pytest.mark.parametrize(("motion", "moves"), [("reduce", False), ("no-preference", True)])
 def test_tiles_slide_together_unless_motion_is_unwanted(open_file, motion, moves):
-    widget = open_file(bpe.trace("the").to_html(), reduced_motion=motion)
-    click = "next => (next.click(), document.querySelector('.cb-tile').getAnimations().length > 0)"
+    widget = open_file(bpe.trace("cat").to_html(), reduced_motion=motion)
+    click = "next => (next.click(), document.querySelector('.cb-halves') !== null)"
     assert widget.get_by_label("Next").evaluate(click) is moves
+
+
+def test_an_embedded_page_takes_the_height_it_needs(open_file):
+    inner = escape(bpe.trace("firecracker").to_html())
+    page = open_file(
+        f'<iframe srcdoc="{inner}" style="width:100%;border:0"></iframe>',
+        viewport={"width": 900, "height": 1200},
+    ).page
+    expect(page.frame_locator("iframe").locator(".cb-ruler")).to_be_in_viewport(ratio=1)
 
 
 def test_the_commands_page_keeps_any_text_in_order(open_file, original, tmp_path):

@@ -10,6 +10,7 @@ from texts import HOSTILE, awkward_text
 
 import clipbpe_explained as bpe
 from clipbpe_explained import widgets
+from clipbpe_explained.dictionary import Dictionary
 from clipbpe_explained.widgets.controls import EXAMPLES, RuleCount
 from clipbpe_explained.widgets.lanes import lanes
 from clipbpe_explained.widgets.story import story
@@ -143,7 +144,7 @@ def test_lanes_line_up(original, text):
     found = []
     for chunk in lanes(bpe.trace(text))["chunks"]:
         edges = set()
-        for lane in ("typed", "cleaned", "words", "tokens", "ids") * ("gap" not in chunk):
+        for lane in {cell["lane"] for cell in chunk["cells"]} - {"bytes"}:
             columns = [cell["columns"] for cell in chunk["cells"] if cell["lane"] == lane]
             assert all(left[1] == right[0] for left, right in pairwise(columns))
             edges.add((columns[0][0], columns[-1][1]))
@@ -182,7 +183,7 @@ def strings(value):
     ("name", "shows"),
     [
         ("Explorer", "42806"),
-        ("Lanes", "66"),
+        ("Lanes", "66 69 72 65"),
         ("Stepper", "re + c"),
         ("Predict", "Which pair merges first?"),
         ("Boundaries", "508"),
@@ -221,6 +222,14 @@ def test_other_tokenizers(model):
         expected = hub.reference(model).encode(text, add_special_tokens=False).ids
         assert [int(cell["text"]) for cell in cells if cell["lane"] == "ids"] == expected
         assert explorer.to_html() and explorer._repr_mimebundle_() and not explorer.error
+
+
+def test_a_tokenizer_that_does_not_clean():
+    explorer = bpe.explore("cat", Dictionary.from_text("a cat"))
+    for text in HOSTILE:
+        explorer.text = text
+        assert len(explorer.trace.words) == len(text.split())
+        assert explorer.to_html() and not explorer.error
 
 
 def test_a_trained_tokenizer():

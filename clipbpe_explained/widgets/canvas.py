@@ -9,7 +9,6 @@ from traitlets import Any as Trait
 from traitlets import Dict, List, link
 
 from ..views import to_html
-from .controls import sendable
 from .page import module, style_sheet
 from .panel import Panel
 
@@ -47,13 +46,15 @@ class CanvasPanel(Panel):
 
     def _draw(self, scene: dict[str, Any], *controls: Any) -> None:
         """Show `scene`, which answers the present values of `controls`."""
-        values = {control.model_id: control.value for control in controls}
         with self._canvas.hold_sync():
             self._canvas.scene = scene
-            self._canvas.answers = {
-                key: sendable(value) if isinstance(value, str) else value
-                for key, value in values.items()
-            }
+            self._canvas.answers = {control.model_id: _setting(control) for control in controls}
+
+
+def _setting(control: Any) -> dict[str, Any]:
+    """A control's value as the browser knows it: for a menu, that is the index."""
+    state: dict[str, Any] = control.get_state("value" if "value" in control.keys else "index")
+    return state
 
 
 class FormPanel(CanvasPanel):

@@ -64,7 +64,7 @@ def first_words(trace: Trace) -> Sequence[WordTrace]:
     """As many words as a browser draws quickly, and always the first."""
     columns = 0
     for index, word in enumerate(trace.words):
-        columns += len(word.word.text.encode())
+        columns += _size(word.word.text)
         if index and columns > MAX_COLUMNS:
             return trace.words[:index]
     return trace.words
@@ -80,6 +80,10 @@ def label(text: str) -> str:
     parts = _EMOJI_SEQUENCE.split(text[:MAX_CELL].replace(" ", "␣"))
     shown = "".join(part if at % 2 else visible(part) for at, part in enumerate(parts))
     return shown + "…" * (len(text) > MAX_CELL)
+
+
+def _size(text: str) -> int:
+    return len(text.encode("utf-8", "surrogatepass"))  # not every tokenizer cleans surrogates
 
 
 def _chunked(words: Sequence[WordTrace]) -> Iterator[list[WordTrace]]:
@@ -102,7 +106,7 @@ def _gap(text: str, span: Span, cleaned: str) -> list[dict[str, Any]]:
     if typed == cleaned and typed in ("", " "):
         return []
     cells = _text_cells(typed, cleaned, (0, 1), span)
-    return [{"gap": True, "cells": [cell for cell in cells if cell["text"]]}]
+    return [{"cells": [cell for cell in cells if cell["text"]]}]
 
 
 def _chunk(words: Sequence[WordTrace], text: str, cleaned: str) -> dict[str, Any]:
@@ -111,7 +115,7 @@ def _chunk(words: Sequence[WordTrace], text: str, cleaned: str) -> dict[str, Any
     for word in words:
         start = len(columns)
         characters = enumerate(zip(word.word.text, word.word.spans, strict=True), word.word.start)
-        columns += [Column(at, span) for at, (c, span) in characters for _ in c.encode()]
+        columns += [Column(at, span) for at, (c, span) in characters for _ in range(_size(c))]
         cells += _word_cells(word, start, columns)
     cells += _letter_cells(columns, text, cleaned)
     right_to_left = any(_RIGHT_TO_LEFT.search(word.word.text) for word in words)

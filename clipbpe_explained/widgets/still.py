@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from ..explain.causes import Boundary
+from ..readable import hex_bytes
+from ..stages.bytes import CharacterBytes
 from ..stages.pairs import AdjacentPair
 from ..tokenizers.trace import Trace, WordTrace
 from ..views import describe
-from ..views.blocks import Block, code, dim, say, section, strong
+from ..views.blocks import Block, Cell, code, dim, folded_table, listed, say, section, strong
 from ..views.spelling import pair_strip
-from ..views.tokens import tiles, what_if_warning
+from ..views.tokens import MAX_SYMBOLS, id_text, tiles, token_text, what_if_warning
 from ..views.trace import headline, stage_block, word_merges
 
 HINT = say(dim("This is a still view. Run the cell to use the widget."))
@@ -20,11 +22,25 @@ def view(trace: Trace, panels: Sequence[str], word: int | None, boundary: Bounda
     if shown and "predict" in panels and shown.merges:
         return section(what_if_warning(trace.tokenizer, trace.what_if), _question(shown), HINT)
     return section(
-        describe(trace) if "lanes" in panels else headline(trace),
+        headline(trace),
+        _lanes(trace) if "lanes" in panels and trace.words else None,
         describe(boundary) if boundary else None,
         _working(shown) if shown else None,
         HINT,
     )
+
+
+def _lanes(trace: Trace) -> Block:
+    def row(word: WordTrace) -> tuple[Cell, ...]:
+        typed, tokens = trace.text[slice(*word.word.span)], word.tokens
+        data = hex_bytes(b"".join(step.data for step in word.of(CharacterBytes)))
+        pieces = listed((code(token_text(token)) for token in tokens[:MAX_SYMBOLS]), " ")
+        rest = " …" * (len(tokens) > MAX_SYMBOLS)
+        ids = " ".join(map(id_text, tokens[:MAX_SYMBOLS]))
+        return code(typed), code(word.word.text), dim(data), say(pieces, rest), ids + rest
+
+    headers = "typed", "cleaned word", "bytes", "tokens", "ids"
+    return folded_table(headers, trace.words, row, limit=20, noun="word")
 
 
 def _question(word: WordTrace) -> Block:

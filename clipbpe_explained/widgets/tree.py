@@ -9,7 +9,7 @@ from ..views.tokens import id_text, token_text
 
 FONT, LETTER = 17, 10.3
 """The size of a label, and the width of one of its letters."""
-BOX, ROW, GAP, MARGIN = 28, 54, 14, 20
+BOX, ROW, GAP, MARGIN = 28, 54, 17, 20
 """A box's height, the distance between rows, the gap between bytes, and the room for an id."""
 
 

@@ -73,8 +73,8 @@ export function lanesPanel(actions) {
   return { element, update, wanted: ({ scene }) => scene.lanes };
 }
 
-function chunkElement({ cells, gap, rightToLeft, names, picks, asks }, move, explain) {
-  const chunk = h("div", { class: classes("cb-chunk", gap && "cb-gap") });
+function chunkElement({ cells, rightToLeft, names, picks, asks }, move, explain) {
+  const chunk = h("div", { class: "cb-chunk" });
   const phrases = {}; // right-to-left letters must stay in one run, to join up and read in order
 
   function place(child, lane, [from, to]) {

@@ -99,7 +99,8 @@ async function render({ model, el }) {
   // A busy or dead kernel must not leave an old scene looking like an answer to the new text.
   function checkAge() {
     const { scene, stories, cursor, answers } = state();
-    const differs = ([id, control]) => control.get("value") !== answers[id];
+    const differs = ([id, control]) =>
+      Object.entries(answers[id]).some(([name, value]) => control.get(name) !== value);
     const untold = scene.stepper && cursor[0] !== null && !stories[cursor[0]];
     if (asked || untold || [...controls].some(differs)) {
       alarm ??= setTimeout(() => root.classList.add("cb-stale"), PATIENCE);
@@ -127,11 +128,17 @@ async function render({ model, el }) {
     checkAge();
   });
   refresh();
+  // ipywidgets gives a slider's handle no name for screen readers. Name it once it is on the page.
+  new ResizeObserver((_, observer) => {
+    const handle = el.closest(".clipbpe-panel")?.querySelector(".noUi-handle");
+    handle?.setAttribute("aria-label", "Fewer or more rules. The next box has the exact number.");
+    if (handle) observer.disconnect();
+  }).observe(root);
   for (const id of Object.keys(model.get("answers"))) {
     controls.set(id, await model.widget_manager.get_model(id));
-    controls.get(id).on("change:value", checkAge);
+    controls.get(id).on("change", checkAge);
   }
-  return () => controls.forEach((control) => control.off("change:value", checkAge));
+  return () => controls.forEach((control) => control.off("change", checkAge));
 }
 
 export default { render };

@@ -134,6 +134,7 @@ export function stepperPanel(actions) {
       ? story.frames[step].map(([text, kind]) => tile(text, `cb-${kind}`))
       : mergeTiles(story, step, asking() && pick);
     put(tiles, places);
+    tiles.classList.toggle("cb-joining", Boolean(joining && story.tree));
     if (joining && story.tree) slideTogether(places, story, step);
     arrowKeys([[...tiles.querySelectorAll("button")]]);
     narrate();

@@ -50,6 +50,7 @@ export function tile(symbol, kind, badge) {
 export function slideTogether(places, story, step) {
   if (stillness.matches) return;
   const { symbols } = replay(story, step - 1);
+  const timing = { duration: 420, easing: "ease-in-out" };
   for (const { from, to } of story.steps[step - 1].joins) {
     const made = places[to].firstChild;
     const halves = [from, from + 1].map((at) =>
@@ -57,7 +58,6 @@ export function slideTogether(places, story, step) {
     );
     const ghost = h("span", { class: "cb-halves", "aria-hidden": "true" }, halves);
     places[to].append(ghost);
-    const timing = { duration: 420, easing: "ease-in-out" };
     made.animate(
       [{ opacity: 0, marginInline: "0.8em" }, { opacity: 0, marginInline: 0, offset: 0.7 }, {}],
       timing,
