@@ -2,8 +2,9 @@
 
     python benchmarks/why.py [--runs N]
 
-Times are CPU time. `why` should take under 50 ms a word once the table is loaded. A growth ratio
-near 10 is in step; one near 100 is not. benchmarks/speed.py times `clipbpe why` from a cold start.
+Times are CPU time. `why` should take under 50 ms a word once the table is loaded; the slowest call
+is the one that indexes the rules past the cutoff. A growth ratio near 10 is in step, and one near
+100 is not. benchmarks/speed.py times `clipbpe why` from a cold start.
 """
 
 import argparse
@@ -67,7 +68,7 @@ def growth(runs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=2)
+    parser.add_argument("--runs", type=int, default=1)
     options = parser.parse_args()
     one_word()
     growth(options.runs)

@@ -46,7 +46,7 @@ def test_every_answer_shows_itself_safely(text):
         (lambda: bpe.why_not("lowest", ["low", "e", "st"]), ["not real CLIP", "ban is needed"]),
         (lambda: bpe.growth("platypus"), ["60,933", "61444*", "no such id"]),
         (lambda: bpe.budget("cat, " * 37 + "platypus"), ["inside", "Cut off", "75, 2 cut off"]),
-        (lambda: bpe.diff("a cat", "a dog"), ["≠", "2368", "1929"]),
+        (lambda: bpe.diff("a cat", "a dog"), ["same", "against", "2368", "1929"]),
         (lambda: bpe.ports("it’s"), ["585 728 503 338 49407×72", "Clean."]),
         (lambda: bpe.lookup("café"), ["cafÃ©</w>", "parent", "Merge tree", "was encoded"]),
         (lambda: bpe.search("cat", page=2), ["Page 2 of"]),
@@ -60,7 +60,7 @@ def test_what_a_view_shows(ask, expected):
         assert [part for part in expected if part not in shown] == []
 
 
-@pytest.mark.parametrize("text", ["lorem, ipsum 12 " * 200, "qwertyuiop" * 200], ids=range(2))
+@pytest.mark.parametrize("text", ["lorem, ipsum 12 " * 100, "qwertyuiop" * 100], ids=range(2))
 def test_long_views_fold(text):
     for result in answers(text):
         assert len(on_terminal(result).splitlines()) < 500

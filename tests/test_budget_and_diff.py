@@ -93,6 +93,10 @@ def test_where_texts_part_or_meet(a, b, same, stage):
     assert (result.same, result.stage) == (same, stage)
 
 
+def test_look_alikes_are_named():
+    assert "U+0430 CYRILLIC SMALL LETTER A" in bpe.diff("cat", "c\u0430t").summary
+
+
 def test_texts_that_meet_late():
     assert bpe.diff("dog", "zoo", Tokenizer(Vocab.from_words("<unk> cat"))).stage == "ids"
     result = bpe.diff("cat " * 75 + "dog", "cat " * 75 + "fox")

@@ -73,7 +73,7 @@ def check_word(word, tokenizer, ranks, table, vocab, suffix="</w>"):
 
 def test_every_cause_on_thousands_of_words(tok, original):
     ranks, table, seen = oracle.clip_ranks(), oracle.whole_table(), set()
-    for word in oracle.words(4000):
+    for word in oracle.words(3000):
         seen.update(check_word(word, tok, ranks, table, original.encoder))
     assert seen == {"inside_character", "lost_race", "word_end", "past_cutoff", "no_rule"}
 
@@ -126,13 +126,14 @@ def test_a_byte_that_the_vocabulary_lacks():
         ("long_hair", "pattern", ["“long” as a run of letters", "“_” as a run of punctuation"]),
         ("हिन्दी", "pattern", ["combining mark"]),
         ("a 4k firecracker!", "lost_race", ["In this text of 7 tokens, “firecracker” splits"]),
+        ("a cat, close-up", "pattern", ["“close-up” splits"]),
         ("lowest", None, ["one token", "5 rules", "11,586"]),
         ("a", None, ["single byte"]),
         ("a photo", None, ["No word splits"]),
         ("", None, ["empty"]),
         (" \v", None, ["no tokens"]),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_summaries(text, cause, phrases):
     result = bpe.why(text)

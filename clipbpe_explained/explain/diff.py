@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import ClassVar
 
+from ..readable import character_name
 from ..records import record
 from ..stages.frame import Frame
 from ..stages.ids import Token
@@ -12,7 +14,7 @@ from ..stages.split import Word
 from ..tokenizers.protocol import Traceable
 from ..tokenizers.trace import Trace, trace
 from .answer import Answer
-from .wording import counted, quote_marked, series
+from .wording import counted, quote, quote_marked, series
 
 WINDOW = 1000
 """Texts are aligned this many tokens at a time, so that the time grows in step with them."""
@@ -72,8 +74,8 @@ def diff(a: str, b: str, tokenizer: Traceable | None = None) -> Diff:
         stage = next(name for name, output in _OUTPUTS.items() if output(one) == output(two))
         summary = f"{_SAME_FROM[stage]}. Both come to {counted(len(one.ids), 'token')}."
     else:
-        stage, reason = _parting(one, two)
-        summary = f"The texts part at the {stage} stage: {reason}. {_first_change(stretches)}"
+        stage, reason = _parting(one, two, stretches)
+        summary = f"The texts part at the {stage} stage: {reason}"
     notes = tuple(_notes(one, two))
     return Diff(summary, one.tokenizer, one.what_if, same, stage, a, b, stretches, notes)
 
@@ -97,24 +99,24 @@ def align(a: Sequence[Token], b: Sequence[Token]) -> Iterator[Stretch]:
         yield Stretch(same, tuple(a[a_start:a_end]), tuple(b[b_start:b_end]))
 
 
-def _parting(one: Trace, two: Trace) -> tuple[str, str]:
-    if _unspaced(one) != _unspaced(two):
-        return "clean", "even when cleaned, they have different characters"
-    if _OUTPUTS["split"](one) != _OUTPUTS["split"](two):
-        return "split", "when cleaned they differ only in whitespace, but that makes other words"
-    return "ids", "the same characters are a reserved token in only one of them"
-
-
-def _unspaced(traced: Trace) -> str:
-    return "".join(traced.cleaned.split())
-
-
-def _first_change(stretches: Sequence[Stretch]) -> str:
+def _parting(one: Trace, two: Trace, stretches: Sequence[Stretch]) -> tuple[str, str]:
+    for pair in zip_longest(*("".join(t.cleaned.split()) for t in (one, two)), fillvalue=""):
+        if pair[0] != pair[1]:
+            a, b = (_character(character, named=not "".join(pair).isascii()) for character in pair)
+            return "clean", f"even when cleaned, their characters differ, first at {a} against {b}."
     first = next(stretch for stretch in stretches if not stretch.same)
-    a, b = (
-        series([*map(quote_marked, side)], "tokens") or "nothing" for side in (first.a, first.b)
+    a, b = (series([*map(quote_marked, s)], "tokens") or "nothing" for s in (first.a, first.b))
+    return "split", (
+        "when cleaned they differ only in whitespace, but that changes how they are cut up. "
+        f"The first change is from {a} to {b}."
     )
-    return f"The first change is from {a} to {b}."
+
+
+def _character(character: str, *, named: bool) -> str:
+    """Outside ASCII, two characters can look alike, so each gets its name."""
+    if not character:
+        return "the end of the text"
+    return quote(character) + f" ({character_name(character)})" * named
 
 
 def _notes(one: Trace, two: Trace) -> Iterator[str]:

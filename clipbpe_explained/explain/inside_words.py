@@ -144,7 +144,7 @@ class MergedWord:
 def _inside_character(step: CharacterBytes, before: int) -> str:
     return (
         f"The character {quote(step.character)} is stored as {len(step.data)} bytes "
-        f"({hex_bytes(step.data)}), and a boundary falls after byte {before}."
+        f"({hex_bytes(step.data)}), and a new token starts at byte {before + 1} of them."
     )
 
 

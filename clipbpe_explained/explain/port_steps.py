@@ -84,7 +84,7 @@ TRANSFORMERS = (
     ),
     Change(
         "clean",
-        "It cleans with NFC, whitespace and lower case only: no ftfy, no entities, no final sigma.",
+        "It does not run ftfy, decode entities, or give a Greek word its final sigma.",
         {"clean": _clean_transformers},
     ),
     Change(

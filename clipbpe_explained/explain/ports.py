@@ -135,6 +135,6 @@ def _summary(found: Sequence[Port]) -> str:
 
     def stages(port: Port) -> str:
         names = [*dict.fromkeys(d.stage for d in port.differences if d.stage != "frame")]
-        return f"{port.name} (the {series(names)} stage{'s' * bool(names[1:])})"
+        return f"{port.name} differs at the {series(names)} stage{'s' * bool(names[1:])}"
 
-    return f"The ids differ from the original's in {series([*map(stages, differing)])}."
+    return f"Not every port gives the original's ids: {'; '.join(map(stages, differing))}."

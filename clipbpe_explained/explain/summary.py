@@ -72,6 +72,7 @@ def _lead(boundaries: Sequence[Boundary], words: dict[int, Word]) -> Boundary | 
     for boundary in boundaries:
         if not boundary.branches:
             by_word.setdefault(boundary.left.word, []).append(boundary)
+    cuts.sort(key=lambda cut: words[cut.right.word].text in ",.;:!?")  # these surprise nobody
     choices = max(by_word.values(), key=len, default=cuts)
     return min(choices, key=lambda b: (_ORDER[b.causes[0]], telling(b.race)), default=None)
 

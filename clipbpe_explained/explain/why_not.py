@@ -13,6 +13,7 @@ from itertools import chain, islice, pairwise, product
 from typing import ClassVar
 
 from ..errors import LimitError
+from ..limits import MAX_TRACE_CHARACTERS
 from ..records import Pair, record
 from ..stages.ids import Token
 from ..stages.merge import MergeStep
@@ -53,7 +54,7 @@ class WhyNot(Answer):
     rerun: tuple[Token, ...] = ()
     """The tokens with the blockers banned. Empty if the split cannot be had."""
     obstacles: tuple[Obstacle, ...] = ()
-    """The evidence for the first 20 blockers."""
+    """The evidence for the first 20 blockers, or for fewer in a very long text."""
 
 
 def why_not(word: str, pieces: Iterable[str], tokenizer: Traceable | None = None) -> WhyNot:
@@ -74,7 +75,7 @@ def why_not(word: str, pieces: Iterable[str], tokenizer: Traceable | None = None
     rerun = tuple(trace(word, tokenizer.without(*blockers)).tokens)
     obstacles = tuple(
         Obstacle(rule, tokenizer.ranks[rule], _split(traced, tokenizer, {*blockers} - {rule}))
-        for rule in blockers[:MAX_EVIDENCE]
+        for rule in blockers[: min(MAX_EVIDENCE, MAX_TRACE_CHARACTERS // len(word))]
     )
     split = quote_split([token.piece for token in rerun])
     if blockers:

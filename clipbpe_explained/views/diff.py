@@ -17,6 +17,7 @@ from .blocks import (
     listed,
     say,
     section,
+    strong,
     table,
 )
 from .prose import answer, legend, note_list
@@ -39,7 +40,7 @@ def _side(tokens: Sequence[Token], *, same: bool) -> Sentence:
 
 def _row(stretch: Stretch) -> tuple[Cell, ...]:
     a, b = (_side(side, same=stretch.same) for side in (stretch.a, stretch.b))
-    return a, "=" if stretch.same else "≠", b
+    return a, dim("same") if stretch.same else strong("differ"), b
 
 
 @view.register

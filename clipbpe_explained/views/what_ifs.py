@@ -31,7 +31,7 @@ def _obstacles(result: WhyNot) -> Block:
 
 @view.register
 def _why_not(result: WhyNot) -> Block:
-    changed = f"What if: not real {result.tokenizer}, but a re-run with the ban"
+    changed = f"After banning (not real {result.tokenizer})"
     return section(
         answer(result),
         _labelled("As it is", result.actual),

@@ -50,11 +50,11 @@ def _inside_words(boundaries: Sequence[Boundary]) -> Block:
 
 
 def _between_words(boundaries: Sequence[Boundary]) -> Block:
-    def row(boundary: Boundary) -> tuple[Cell, ...]:
-        return " | ".join(boundary.branches or ()), prose(boundary.sentences[0])
+    def line(boundary: Boundary) -> Sentence:
+        return say(strong(" | ".join(boundary.branches or ())), ": ", prose(boundary.sentences[0]))
 
-    rows = folded_table(("branches", "what happened"), boundaries, row, limit=12, noun="cut")
-    return section(rows, title="Cut by the pattern")
+    lines = fold(boundaries, 12, "cut", lambda shown: section(*map(line, shown)))
+    return section(lines, title="Cut by the pattern, branch by branch")
 
 
 def _reruns(reruns: Sequence[Rerun]) -> Block:
