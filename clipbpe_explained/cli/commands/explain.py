@@ -22,7 +22,7 @@ def explain(
     text: common.TextArgument = None,
     stage: Annotated[
         str | None,
-        typer.Option(help="Only this: clean, split, bytes, pairs, merge, ids, frame or decode."),
+        typer.Option(help="One of clean, split, bytes, pairs, merge, match, ids, frame, decode."),
     ] = None,
     word: Annotated[int | None, typer.Option(help="Only this word, counting from 0.")] = None,
     step: Annotated[bool, typer.Option("--step", help="Advance by key press.")] = False,
