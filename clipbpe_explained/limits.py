@@ -34,7 +34,7 @@ def check_traceable_word(word: str) -> None:
 
 def cleaning_rounds(length: int) -> int:
     """How often `encode` may go over a line: never too few for a short one, or for real damage."""
-    return 12 + 2_000_000 // (length + 1)
+    return 12 + 1_000_000 // (length + 1)
 
 
 def check_count(name: str, value: object, *, least: int = 0) -> int:

@@ -32,6 +32,9 @@ def test_a_version_1_file_opens_whole(original):
     assert loaded == bpe.trace(loaded.text)
 
 
+STEPS = json.loads(bpe.trace("cat").to_json())["steps"]
+
+
 def edited(**changes):
     return json.dumps(json.loads(bpe.trace("cat").to_json()) | changes)
 
@@ -47,8 +50,11 @@ def edited(**changes):
         (edited(text=5), "expected str, found 5"),
         (edited(steps=[{"kind": "Banana"}]), "no kind of step is called 'Banana'"),
         (edited(steps=[{"kind": "Dropped", "text": "x"}]), "Dropped lacks span"),
+        (edited(steps=[step for step in STEPS if step["kind"] != "MergeStep"]), "do not follow"),
+        (edited(steps=[step for step in STEPS if step["kind"] != "Word"]), "not numbered"),
+        (edited(steps=[step | {"padding": -1} for step in STEPS]), "do not add up"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_bad_documents(document, message):
     with pytest.raises(bpe.Error, match=message):

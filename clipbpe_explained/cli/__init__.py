@@ -8,6 +8,9 @@ import signal
 import sys
 import warnings
 from importlib import import_module
+from typing import Any
+
+from typer.core import TyperGroup
 
 from ..errors import Error
 from . import commands
@@ -23,6 +26,19 @@ def _complain(message: str) -> None:
     print(f"clipbpe: {visible(message)}", file=sys.stderr)
 
 
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Report our errors here: to typer, one that is also an `EOFError` means "Aborted!"."""
+        try:
+            return super().invoke(ctx)
+        except Error as error:
+            _complain(str(error))
+            sys.exit(1)
+
+
+app.info.cls = _Commands
+
+
 def main() -> None:
     """Run the command. A user's mistake is a line or two on standard error, not a traceback."""
     gc.set_threshold(100_000)  # start-up makes many objects and almost no garbage
@@ -36,9 +52,6 @@ def main() -> None:
             app(prog_name="clipbpe")
         finally:
             sys.stdout.flush()
-    except Error as error:
-        _complain(str(error))
-        sys.exit(1)
     except MemoryError:
         _complain("Out of memory. Try a smaller input.")
         sys.exit(1)

@@ -20,7 +20,8 @@ from ..tokenizers.trace import trace
 TRACED = 5_000
 """A text of more characters is not traced to find what it loses: its ids are decoded."""
 
-ROUTINE = {"strip", "collapse_whitespace", "lower", "add_prefix_space", "strip_beside_added_token"}
+ROUTINE = {"lower", "strip", "collapse_whitespace", "plain_spaces", "space_ideographs"}
+ROUTINE |= {"add_prefix_space", "strip_beside_added_token"}
 """Changes of case and spacing, which nearly every text has."""
 
 
@@ -70,9 +71,14 @@ def first_change(before: str, after: str) -> tuple[str, str]:
 
 def _from(text: str, at: int) -> str:
     """The word at `at`, or as much of it as is near."""
-    start = max(text.rfind(" ", 0, at) + 1, at - 10)
-    end = text.find(" ", at + 1, at + 12)
-    return text[start : at + 12 if end < 0 else end]
+    word = text.rfind(" ", 0, at) + 1
+    end = text.find(" ", max(at, word + 1))
+    end = len(text) if end < 0 else end
+    return (
+        "…" * (word < at - 12)
+        + text[max(word, at - 12) : min(end, at + 12)]
+        + "…" * (end > at + 12)
+    )
 
 
 def around(text: str, character: str) -> list[str]:

@@ -11,6 +11,7 @@ from ..limits import MAX_ENCODE_CHARACTERS
 from .caption_columns import ColumnError, Line, Row, choose, matches, position
 
 DELIMITERS = ",;\t|"
+_FILLER = DELIMITERS + ' "'
 NO_DELIMITER = "\x1f"
 """For a file with one column, in which a comma is only a comma."""
 HEADER_LINES = 30
@@ -37,8 +38,10 @@ def table_rows(
     notes: list[str],
 ) -> Iterator[Row]:
     """The text in each row, or what is wrong with the row. Guesses are explained in `notes`."""
-    filled = [(number, line) for number, line in sample if line.strip(DELIMITERS + ' "')]
+    filled = [(number, line) for number, line in sample if line.strip(_FILLER)]
     if not filled:
+        if any(line.strip(_FILLER) for _, line in lines):
+            raise ColumnError("it starts with thousands of empty rows. Remove them.")
         return
     layout = _layout(filled[: 2 * HEADER_LINES], column, "\t" * tabs + DELIMITERS)
     if not layout.header:
@@ -53,7 +56,7 @@ def table_rows(
     for number, cells, problem in _records(body, layout, quotes):
         if not (problem or "".join(cells).strip()):
             continue
-        remark = "have fewer fields than the header" * (len(cells) < layout.width)
+        remark = _remark(cells, layout)
         if len(cells) > 1 and cells == layout.header:
             remark = "repeat the header, and were skipped"
         elif problem := problem or _fault(cells, layout):
@@ -65,6 +68,16 @@ def table_rows(
             odd[remark] += 1
             first.setdefault(remark, number)
     notes += [f"Rows that {what}: {n:,}, from line {first[what]}." for what, n in odd.items()]
+
+
+def _remark(cells: list[str], layout: Layout) -> str:
+    """What is odd about a row that can still be read."""
+    lines = layout.delimiter.join(cells).split("\n")
+    if len(lines) > 1 and {line.count(layout.delimiter) + 1 for line in lines} == {len(cells)} != {
+        1
+    }:
+        return "quote lines that look like rows themselves (if they are, use --no-quotes)"
+    return "have fewer fields than the header" * (len(cells) < layout.width)
 
 
 def _fault(cells: list[str], layout: Layout) -> str:

@@ -134,7 +134,7 @@ class Lines:
         if len(text) - len(text.encode("ascii", "ignore")) >= 2 * bad:
             return "UTF-8"
         # Western text has an accent here and there; other scripts have whole words of such bytes.
-        if 2 * sum(map(len, re.findall(rb"[\x80-\xff]{4,}", block))) > bad:
+        if 2 * sum(map(len, re.findall(rb"[\x80-\xff]{3,}", block))) > bad:
             raise DamagedFileError(
                 f"{self.name}: this is not UTF-8, and does not look like Windows-1252 either. Save "
                 "it as UTF-8, or name its encoding, as in --encoding cp1251 or shift_jis."

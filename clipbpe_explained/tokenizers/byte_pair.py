@@ -1,14 +1,13 @@
 """What all byte-level BPE tokenizers share: everything from a word's bytes to its ids."""
 
 import copy
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 from ..errors import InputError
-from ..limits import MAX_TRACE_CHARACTERS, check_text, check_traceable_word
 from ..records import Pair, Step
 from ..stages.bytes import map_bytes, spell
 from ..stages.decode import decode, decoded_text
@@ -20,9 +19,10 @@ from .fast import WordCache, merged
 from .long_words import merge_any_length
 from .subset import Without
 from .table import MergeTable
+from .word_by_word import WordByWord
 
 
-class BytePairTokenizer(ABC):
+class BytePairTokenizer(WordByWord):
     """A subclass says how text becomes words; this class does the rest."""
 
     name: str
@@ -46,35 +46,8 @@ class BytePairTokenizer(ABC):
         """This tokenizer, using the first `merges` rules of its table."""
 
     @abstractmethod
-    def split_steps(self, text: str) -> Iterator[Step]:
-        """The records of cleaning and splitting."""
-
-    @abstractmethod
     def taken_whole(self, word: Word) -> bool:
         """Whether `word` is looked up as it stands, without merging."""
-
-    def frame_steps(self, ids: Sequence[int]) -> Iterator[Step]:
-        """The records of framing, for a model that has a fixed row."""
-        return iter(())
-
-    def steps(self, text: str) -> Iterator[Step]:
-        """Lazily, every record: cleaning, splitting, each word in turn, framing, decoding."""
-        return self._steps(text) if check_text(text, MAX_TRACE_CHARACTERS) else iter(())
-
-    def _steps(self, text: str) -> Iterator[Step]:
-        words, ids = [], []
-        for step in self.split_steps(text):
-            if isinstance(step, Word):
-                check_traceable_word(step.text)
-                words.append(step)
-            yield step
-        for word in words:
-            for step in self.word_steps(word):
-                if isinstance(step, Token):
-                    ids.append(step.id)
-                yield step
-        yield from self.frame_steps(ids)
-        yield from self.decode_steps(ids)
 
     def word_steps(self, word: Word) -> Iterator[Step]:
         """One word's records: bytes, pairs, merges, ids."""

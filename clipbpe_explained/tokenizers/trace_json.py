@@ -14,6 +14,7 @@ from ..serial import from_data, to_data
 from ..stages.ids import Token
 from ..stages.merge import MergeStep, MergeStop
 from .long_words import History, Replayed
+from .trace_check import check_steps
 
 FORMAT, VERSION = "clipbpe-trace", 1
 
@@ -62,7 +63,9 @@ def load(document: str | bytes) -> tuple[str, str, str, tuple[Step, ...]]:
         )
         if not isinstance(data.get("steps"), list):
             raise ValueError("it has no list of steps")
-        return text, tokenizer, what_if, tuple(s for entry in data["steps"] for s in _steps(entry))
+        steps = tuple(step for entry in data["steps"] for step in _steps(entry))
+        check_steps(steps)
+        return text, tokenizer, what_if, steps
     except (ValueError, RecursionError) as error:
         raise InputError(f"The trace is damaged: {error}. Trace the text again.") from None
 

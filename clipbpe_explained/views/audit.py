@@ -72,11 +72,14 @@ class _Report:
                 ("Times", "Extra", "Tokens, and why"),
                 audit.costly_words,
                 lambda word: (word.count, word.count * (word.tokens - 1), _reason(word)),
-                key="Extra is the tokens spent beyond one for each time. The line is the first.",
+                key="Extra: the tokens that would be saved if the word were one token.",
             ),
             self._findings("What cleaning changed, beyond case and spacing", audit.cleaning),
             self._findings("Invisible characters", audit.invisible),
             self._scripts(),
+            say(dim("The HTML report lists more, and the CSV file has every text (--html, --csv)."))
+            if self.examples == 1 and audit.texts > self.rows
+            else None,
         )
 
     def _headline(self) -> list[Block | None]:
