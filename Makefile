@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: lab test lint lessons site
+.PHONY: lab test lint lessons site bench
 
 lab: $(VENV)/.learner  ## Open the course in JupyterLab
 	$(BIN)/clipbpe lab
@@ -20,6 +20,9 @@ lessons: $(VENV)/.developer  ## Run the lessons and store their outputs
 
 site: $(VENV)/.developer  ## Build the course as static HTML in site/
 	$(BIN)/python scripts/build_site.py site
+
+bench: $(VENV)/.developer  ## Time encode beside its peers: make bench CORPUS="a.txt b.tsv"
+	$(BIN)/python benchmarks/speed.py $(CORPUS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

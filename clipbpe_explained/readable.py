@@ -5,6 +5,7 @@ import unicodedata
 import regex
 
 from .stages.bytes import BYTE_OF, WORD_END, unspell
+from .stages.ids import Token
 
 _NAMES = {
     "\0": "NUL",
@@ -77,6 +78,13 @@ def piece_text(piece: str) -> str:
     stem = piece.removesuffix(WORD_END)
     text = bytes_text(unspell(stem).replace(b" ", "␣".encode()))
     return visible(text) + piece[len(stem) :]
+
+
+def token_text(token: Token) -> str:
+    """A token as people's text, with its marker (`</w>`, `##`) if it has one."""
+    stem = token.piece.removesuffix(WORD_END)
+    in_byte_alphabet = BYTE_OF.keys() >= set(stem) and unspell(stem) == token.data
+    return piece_text(token.piece) if in_byte_alphabet else token.piece
 
 
 def shorten(text: str, limit: int) -> str:

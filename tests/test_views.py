@@ -6,6 +6,7 @@ from screens import Page, flat, on_terminal
 from texts import HOSTILE
 
 import clipbpe_explained as bpe
+from clipbpe_explained.readable import token_text
 
 OUR_TAGS = {"div", "span", "bdi", "details", "summary", "table", "thead", "tbody", "tr", "th", "td"}
 
@@ -71,3 +72,11 @@ def test_long_views_fold(text):
     traced = bpe.trace(text)
     assert len(on_terminal(traced).splitlines()) < 800
     assert len(traced._repr_html_()) < 1_000_000
+
+
+@pytest.mark.parametrize(
+    ("piece", "data", "shown"),
+    [("Â©", "©", "©"), ("Ġcat", " cat", "␣cat"), ("##é", "é", "##é"), ("é", "é", "é")],
+)
+def test_only_the_byte_alphabet_is_translated(piece, data, shown):
+    assert token_text(bpe.Token(0, 0, piece, data.encode(), (0, 1), "listed")) == shown

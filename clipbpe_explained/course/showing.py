@@ -58,7 +58,7 @@ def tokens(text: str, tokenizer: Traceable | None = None) -> Tokens:
 
 
 def reveal(*results: object, title: str = "Made your prediction? Open the answer.") -> Reveal:
-    """Show `results` behind a fold."""
+    """Show `results` behind a fold. To label them, pass one dictionary."""
     return Reveal(results, title)
 
 

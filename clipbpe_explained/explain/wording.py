@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..readable import bytes_text, piece_text, visible
+from ..readable import bytes_text, piece_text, token_text, visible
 from ..records import Pair
 from ..stages.bytes import WORD_END
 from ..stages.ids import Token
@@ -29,8 +29,7 @@ def quote_token(token: Token) -> str:
 
 def quote_marked(token: Token) -> str:
     """A token with its marker (`</w>`, `##`), for where that may be the whole difference."""
-    plain = token.piece.endswith(token.data.decode(errors="surrogateescape"))
-    return quote(token.piece) if plain else quote_piece(token.piece)
+    return quote(token_text(token), 60)
 
 
 def quote_rule(pair: Pair) -> str:

@@ -41,10 +41,20 @@ def _tokens(tokens: Tokens) -> Block:
     return headline(tokens.trace)
 
 
+def _answer(result: object) -> Block:
+    """A result's own view, or its `repr`. A dictionary's keys label its values."""
+    if isinstance(result, Showable):
+        return describe(result)
+    if not isinstance(result, dict):
+        return say(code(repr(result)))
+    if any(isinstance(value, Showable) for value in result.values()):
+        return section(*(section(_answer(value), title=str(key)) for key, value in result.items()))
+    return table(("", ""), [(str(key), code(repr(value))) for key, value in result.items()])
+
+
 @view.register
 def _reveal(reveal: Reveal) -> Block:
-    shown = (describe(r) if isinstance(r, Showable) else say(code(repr(r))) for r in reveal.results)
-    return section(*shown, title=reveal.title, closed=True)
+    return section(*map(_answer, reveal.results), title=reveal.title, closed=True)
 
 
 @view.register

@@ -72,7 +72,10 @@ def _inline(sentence: Sentence) -> str:
     parts = []
     for run in sentence.runs:
         inner = _text(run_text(run), _RTL_PHRASE if run.style == "code" else _RTL_WORD)
-        parts.append(inner if run.style == "plain" else _tag("span", _RUN_STYLES[run.style], inner))
+        style = _RUN_STYLES.get(run.style, "")
+        if run.style == "code" and len(run.text) <= 24:  # a rule is hard to read on two lines
+            style = style.replace("pre-wrap", "pre")
+        parts.append(_tag("span", style, inner) if style else inner)
     return "".join(parts)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..readable import hex_bytes
+from ..readable import hex_bytes, token_text
 from ..stages.decode import DecodeBytes, Decoded, DecodeId
 from ..stages.frame import Frame
 from ..stages.ids import FIRST_RULE_ID, Origin, Token
 from . import view
 from .blocks import Block, Cell, Chip, Grid, code, count, dim, fold, folded_table, say, section
-from .tokens import id_text, token_text
+from .tokens import id_text
 
 
 def origin_text(token: Token) -> str:
@@ -39,11 +39,13 @@ def id_table(tokens: Sequence[Token]) -> Block:
     return folded_table(headers, tokens, row, limit=80, noun="token")
 
 
-def decode_table(steps: Sequence[DecodeId]) -> Block:
-    def row(step: DecodeId) -> tuple[Cell, ...]:
-        return step.id, code(step.piece), hex_bytes(step.data)
+def decode_table(steps: Sequence[DecodeId], *, with_bytes: bool = True) -> Block:
+    columns = 3 if with_bytes else 2
 
-    return folded_table(("id", "piece", "bytes"), steps, row, limit=20, noun="id")
+    def row(step: DecodeId) -> tuple[Cell, ...]:
+        return (step.id, code(step.piece), hex_bytes(step.data))[:columns]
+
+    return folded_table(("id", "piece", "bytes")[:columns], steps, row, limit=20, noun="id")
 
 
 @view.register

@@ -2,21 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from ..readable import piece_text
+from ..readable import piece_text, token_text
 from ..records import Pair
-from ..stages.bytes import BYTE_OF, WORD_END, unspell
 from ..stages.ids import Token
 from .blocks import Block, Chip, Run, Sentence, Strip, code, dim, fold, listed, say, section, strong
 
 MAX_TOKENS = 200
 MAX_SYMBOLS = 40
-
-
-def token_text(token: Token) -> str:
-    """A token as people's text, with its marker (`</w>`, `##`) if it has one."""
-    stem = token.piece.removesuffix(WORD_END)
-    in_byte_alphabet = BYTE_OF.keys() >= set(stem) and unspell(stem) == token.data
-    return piece_text(token.piece) if in_byte_alphabet else token.piece
 
 
 def id_text(token: Token) -> str:

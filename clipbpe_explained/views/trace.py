@@ -6,9 +6,10 @@ from ..readable import shorten
 from ..records import Step
 from ..stages.bytes import CharacterBytes
 from ..stages.clean import Cleaned, CleanStep
-from ..stages.decode import DecodeId
+from ..stages.decode import DecodeBytes, DecodeId
 from ..stages.merge import MergeStop
 from ..stages.pairs import AdjacentPair
+from ..stages.pretokenize import MissingByte
 from ..stages.split import Dropped, Word
 from ..tokenizers.trace import STAGES, StageTrace, Steps, Trace, WordTrace
 from . import describe, view
@@ -37,12 +38,11 @@ def _split(source: Steps) -> Block:
 
 
 def _bytes(source: Steps) -> Block:
-    steps = source.of(CharacterBytes)
+    steps, missing = source.of(CharacterBytes), each(source.of(MissingByte), 5)
     if isinstance(source, WordTrace):
-        return byte_table(steps)
-    return section(
-        say(dim("Each character, its UTF-8 bytes, and their symbols.")), byte_strip(steps)
-    )
+        return section(byte_table(steps), missing)
+    legend = say(dim("Each character, its UTF-8 bytes, and their symbols."))
+    return section(legend, byte_strip(steps), missing)
 
 
 def _pairs(source: Steps) -> Block:
@@ -77,7 +77,8 @@ def per_word(source: Steps, draw: Callable[[Steps], Block]) -> Block:
 def _decode(source: Steps) -> Block:
     ids = source.of(DecodeId)
     rest = [s for s in source.steps if s.stage == "decode" and not isinstance(s, DecodeId)]
-    return section(decode_table(ids) if ids else None, each(rest))
+    table = decode_table(ids, with_bytes=bool(source.of(DecodeBytes)))
+    return section(table if ids else None, each(rest))
 
 
 STAGE_VIEWS: dict[str, Callable[[Steps], Block]] = {
