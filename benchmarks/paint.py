@@ -54,9 +54,9 @@ def time_keys(page, focus, keys, changes):
     page.keyboard.press("Control+End" if "textarea" in focus else "Home")
     times = []
     for press in range(PRESSES):
-        page.wait_for_timeout(random.uniform(450, 500))  # at any phase of the screen's refresh
         page.evaluate(STOPWATCH, changes)
-        page.keyboard.press(keys[press % len(keys)])
+        page.wait_for_timeout(random.uniform(300, 350))  # at any phase of the screen's refresh
+        page.keyboard.press(keys[press % len(keys)], delay=150)  # keeps Playwright off the clock
         times.append(page.evaluate("window.elapsed"))
     return median(times)
 
