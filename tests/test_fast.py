@@ -212,6 +212,10 @@ def test_a_pickle_is_small_and_does_not_depend_on_use(original):
     bpe.trace("a cat", tok), tok.encode("a cat")
     assert pickle.dumps(tok) == before
     assert len(before) < 1000
+    own = bpe.ClipTokenizer.from_rules([("a", "b</w>")])
+    before = pickle.dumps(own)
+    assert own.encode("ab") == pickle.loads(before).encode("ab") == [512]
+    assert pickle.dumps(own) == before
     oracle = original_with(original, all_rules()[:48_894], [("re", "c")])
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.map(tok.encode, ["firecracker"]) == [oracle.encode("firecracker")]

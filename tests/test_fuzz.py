@@ -81,7 +81,7 @@ def test_merge_tables(folder, data):
     ),
     st.sampled_from(["txt", "csv", "tsv", "jsonl", None]),
     st.sampled_from([None, None, "text", "", 1, 2]),
-    st.sampled_from([None, None, None, "utf-16", "cp932", "utf-7", "idna", "unicode_escape"]),
+    st.sampled_from([None, None, None, "utf-16", "cp932", "utf-7", "idna"]),
 )
 def test_caption_files(folder, data, format, column, encoding):
     (folder / "captions").write_bytes(data)

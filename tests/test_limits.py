@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import resource
 import subprocess
 import sys
 import unicodedata
@@ -11,6 +10,8 @@ import pytest
 from screens import clipbpe
 
 import clipbpe_explained as bpe
+
+resource = pytest.importorskip("resource", reason="Windows cannot cap a process's memory")
 
 
 def capped(megabytes):

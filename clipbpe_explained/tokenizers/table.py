@@ -29,6 +29,7 @@ class MergeTable:
 
     def __init__(self, rules: Iterable[Pair]) -> None:
         self._rules = list(rules)
+        self._indexes: dict[int, RuleIndex] = {}
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
@@ -44,8 +45,14 @@ class MergeTable:
         return len(self._rules)
 
     def index(self, count: int) -> RuleIndex:
-        """An index that covers the first `count` rules."""
-        return RuleIndex([part for rule in self.first(count) for part in rule])
+        """An index that covers the first `count` rules. The latest is kept, for `without`."""
+        if (index := self._indexes.get(count)) is None:
+            index = RuleIndex([part for rule in self.first(count) for part in rule])
+            self._indexes = {count: index}
+        return index
+
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        return type(self), (self._rules,)
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
@@ -68,7 +75,6 @@ class ShippedTable(MergeTable):
 
     def __init__(self, rules: Iterable[Pair]) -> None:
         super().__init__(rules)
-        self._indexes: dict[int, RuleIndex] = {}
         self._searches = 0
 
     def first(self, count: int) -> Sequence[Pair]:
