@@ -33,18 +33,16 @@ box.observe(lambda change: setattr(echo, "value", change.new), "value")
 ipywidgets.VBox([box.add_class("peer"), echo])
 """
 STOPWATCH = """(selector) => {
-    const first = { once: true, capture: true };
-    const key = new Promise((done) => addEventListener("keydown", done, first));
-    const changed = selector ? new Promise((done) => {
-        const observer = new MutationObserver(() => done(observer.disconnect()));
-        observer.observe(document.querySelector(selector), { childList: true, subtree: true });
-    }) : key;
-    window.elapsed = changed.then(async () => {
+    window.elapsed = new Promise((report) => addEventListener("keydown", async (key) => {
+        if (selector) await new Promise((done) => {
+            const observer = new MutationObserver(() => done(observer.disconnect()));
+            observer.observe(document.querySelector(selector), { childList: true, subtree: true });
+        });
         await new Promise(requestAnimationFrame);
         const { port1, port2 } = new MessageChannel();  // a message waits until the frame is done
-        await new Promise((done) => { port1.onmessage = done; port2.postMessage(0); });
-        return performance.now() - (await key).timeStamp;
-    });
+        port1.onmessage = () => report(performance.now() - key.timeStamp);
+        port2.postMessage(0);
+    }, { once: true, capture: true }));
 }"""
 
 
@@ -55,7 +53,7 @@ def time_keys(page, focus, keys, changes):
     times = []
     for press in range(PRESSES):
         page.evaluate(STOPWATCH, changes)
-        page.wait_for_timeout(random.uniform(300, 350))  # at any phase of the screen's refresh
+        page.wait_for_timeout(random.uniform(350, 400))  # at any phase of the screen's refresh
         page.keyboard.press(keys[press % len(keys)], delay=150)  # keeps Playwright off the clock
         times.append(page.evaluate("window.elapsed"))
     return median(times)
