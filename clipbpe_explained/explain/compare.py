@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import field
+from itertools import groupby
 from typing import ClassVar
 
 from ..errors import InputError
@@ -12,6 +13,7 @@ from ..limits import MAX_TRACE_CHARACTERS, check_text
 from ..records import Showable, Span, record
 from ..stages.decode import decoded_text
 from ..stages.ids import Origin, Token
+from ..stages.spans import cover
 from ..tokenizers.protocol import Traceable
 from ..tokenizers.trace import chosen, trace
 from .compare_losses import Loss, losses
@@ -41,7 +43,7 @@ class Reading:
 
 @record
 class Stretch:
-    """Typed text that no tokenizer's token runs out of, with each tokenizer's tokens for it."""
+    """Typed text that no tokenizer's word runs out of, with each tokenizer's tokens for it."""
 
     text: str
     span: Span
@@ -102,17 +104,21 @@ def _read(text: str, name: str, tokenizer: Traceable) -> Reading:
 
 
 def _stretches(text: str, readings: Sequence[Reading]) -> Iterator[Stretch]:
-    """Cut the text wherever every tokenizer does."""
-    placed = [(token, column) for column, one in enumerate(readings) for token in one.tokens]
-    groups: list[list[tuple[Token, int]]] = []
+    """Cut the text wherever every tokenizer is between two words."""
+    words = [
+        (column, tuple(tokens))
+        for column, reading in enumerate(readings)
+        for _, tokens in groupby(reading.tokens, lambda token: token.word)
+    ]
+    groups: list[list[list[Token]]] = []
     reach = 0
-    for token, column in sorted(placed, key=lambda item: item[0].span[0]):
-        start, end = token.span
+    for column, tokens in sorted(words, key=lambda word: word[1][0].span[0]):
+        start, end = cover([token.span for token in tokens])
         if start >= reach:
-            groups.append([])
-        groups[-1].append((token, column))
+            groups.append([[] for _ in readings])
+        groups[-1][column] += tokens
         reach = max(reach, end, start + 1)  # a space that was never typed has an empty span
     for group in groups:
-        start, end = group[0][0].span[0], max(token.span[1] for token, _ in group)
-        columns = (tuple(t for t, at in group if at == column) for column in range(len(readings)))
-        yield Stretch(text[start:end], (start, end), tuple(columns))
+        edges = [edge for column in group for token in column for edge in token.span]
+        start, end = min(edges), max(edges)
+        yield Stretch(text[start:end], (start, end), tuple(map(tuple, group)))

@@ -59,7 +59,7 @@ def id_layouts() -> Layouts:
         "where the file has <unk>",
         vocab["<unk>"],
         "3 specials, then the file's order",
-        "rounded up to 8s, with unused ids",
+        "rounded up to a multiple of 8",
     )
     bert = Layout(
         "BERT",
@@ -82,6 +82,6 @@ def id_layouts() -> Layouts:
         unknown,
         len(dictionary),
         "4 specials, then the file's order",
-        "finalizing fills it up to 8s",
+        "filled up to a multiple of 8",
     )
     return Layouts((clip, pipeline, bert, fairseq))

@@ -38,7 +38,7 @@ class Node:
         except json.JSONDecodeError as error:
             raise DamagedFileError(
                 f"{file}, line {error.lineno}: not valid JSON ({error.msg}, at column "
-                f"{error.colno}). The file may be cut short. Get a new copy."
+                f"{error.colno}). Check that it is the right file, and is whole."
             ) from None
         except (ValueError, RecursionError):
             cls(None, str(file)).damaged("has a number too long, or lists too deep, to read")

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from functools import lru_cache
 
 from ..errors import InputError
 from ..records import Pair
+from ..stages.bytes import ALPHABET
 from .counts import PairCounts
+
+_MIRROR = dict(zip(map(ord, ALPHABET.values()), reversed(ALPHABET.values()), strict=True))
 
 
 class Ties(StrEnum):
@@ -37,11 +39,10 @@ def tie_key(ties: Ties, counts: PairCounts) -> Callable[[Pair], object]:
             return counts.first_slot
 
 
-@lru_cache(maxsize=2**16)
-def _backwards(symbol: str) -> tuple[int, ...]:
-    """A key that sorts strings from last to first.
+def _backwards(symbol: str) -> str:
+    """A key that sorts symbols from last to first.
 
     >>> sorted(["a", "ab", "b"], key=_backwards)
     ['b', 'ab', 'a']
     """
-    return (*(-ord(character) for character in symbol), 0)
+    return symbol.translate(_MIRROR) + "\uffff"

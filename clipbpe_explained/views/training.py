@@ -83,7 +83,7 @@ def summary(run: Training) -> Block:
     }
     return section(
         say("Learned ", strong(count(len(run.steps), "rule")), f" from {words}. {sizes}"),
-        say("The tie rule, ", strong(run.ties), f", chose {tied:,} of them.") if tied else None,
+        say("The tie rule, ", strong(run.ties), f", broke {count(tied, 'tie')}.") if tied else None,
         say(f"Training stopped early: {early[run.stop]}.") if run.stop in early else None,
     )
 

@@ -1,22 +1,25 @@
 """Edit a corpus, and step through the training of a tokenizer on it."""
 
+from collections.abc import Sequence
+
 import ipywidgets
 from traitlets import Int, Unicode, link
 
 from ..errors import LimitError
 from ..limits import MAX_TRACE_CHARACTERS, check_count
+from ..stages.bytes import spell
 from ..training.corpus import Texts, each_text, practice_corpus
 from ..training.ties import Ties
 from ..training.trainer import Training, train
 from ..views import describe, to_html
-from ..views.blocks import Block, count, dim, listed, say, section, strong
+from ..views.blocks import Block, count, dim, fold, listed, say, section, strong
 from ..views.tokens import tiles
 from ..views.training import count_bars, summary
 from .controls import TextBox, row
 from .panel import Panel
 from .training_curve import curve_svg
 
-SAMPLE_WORDS = 20
+SAMPLE_WORDS = 10
 MAX_MERGES = 5_000
 
 
@@ -49,15 +52,15 @@ class Trainer(Panel):
         self._summary, self._contest, self._curve, self._sample = (
             ipywidgets.HTML() for _ in range(4)
         )
-        self._contest.layout = {"flex": "1 1 30em", "max_width": "44em", "min_height": "30em"}
+        self._contest.layout = {"flex": "1 1 30em", "max_width": "44em", "min_height": "29em"}
         buttons = self._button("Back", -1), self._button("Next", 1)
         super().__init__(
             [corpus, row(limit, tie_rule)],
             [
                 self._summary,
                 row(*buttons, self._play, self._slider),
-                self._sample,
                 ipywidgets.HBox([self._contest, self._curve], layout={"flex_flow": "row wrap"}),
+                self._sample,
             ],
         )
         controls = {"text": corpus, "merges": limit, "ties": tie_rule, "step": self._slider}
@@ -95,18 +98,19 @@ class Trainer(Panel):
             self._sample.value = to_html(self._words_after(self.run, done))
 
     def _words_after(self, run: Training, done: int) -> Block:
-        """The first few words that have the newest symbol, or else simply the first few."""
+        """The distinct words that have the newest symbol. Before any merge, all of them."""
         split = run.tokenizer.with_merges(done).split_word
         newest = "".join(run.steps[done - 1].pair) if done else ""
-        shown = []
-        for symbols in map(split, self._words):
-            marked = [at for at, symbol in enumerate(symbols) if symbol == newest]
-            if marked or not done:
-                shown.append(tiles(symbols, marked))
-            if len(shown) == SAMPLE_WORDS:
-                break
-        lead = "Words that this merge changed: " if done else "The first words, as bytes: "
-        return say(dim(lead), listed(shown, "   "))
+        stem = newest.removesuffix(run.tokenizer.suffix)
+        likely = (split(word) for word in self._words if stem in "".join(spell(word)))
+        words = [symbols for symbols in likely if newest in symbols or not done]
+
+        def draw(shown: Sequence[list[str]]) -> Block:
+            marked = (tiles(w, [at for at, s in enumerate(w) if s == newest]) for w in shown)
+            return listed(marked, "   ·   ")
+
+        lead = "The words that this merge changed:" if done else "The words, as bytes:"
+        return section(say(dim(lead)), fold(words, SAMPLE_WORDS, "word", draw))
 
     def static_view(self) -> Block:
         assert self.run is not None  # otherwise there is an error to show instead
