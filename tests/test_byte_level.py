@@ -96,7 +96,7 @@ def test_gpt2_and_roberta():
 
 def test_a_byte_that_smollm2_lacks_is_shown_being_dropped():
     shown = flat(on_terminal(bpe.trace("!\x04!", model(hub.SMOLLM2))))
-    assert "U+0004, typed at 1, needs the symbol “Ĥ”. The vocabulary lacks it" in shown
+    assert "U+0004, typed at 1, needs the symbol “Ą”. The vocabulary lacks it" in shown
 
 
 def test_what_ifs_keep_every_id(tmp_path):

@@ -12,14 +12,14 @@ from ..training.corpus import Texts, each_text, practice_corpus
 from ..training.ties import Ties
 from ..training.trainer import Training, train
 from ..views import describe, to_html
-from ..views.blocks import Block, count, dim, fold, listed, say, section, strong
+from ..views.blocks import Block, count, dim, fold, say, section, strong
 from ..views.tokens import tiles
 from ..views.training import count_bars, summary
 from .controls import TextBox, row
 from .panel import Panel
 from .training_curve import curve_svg
 
-SAMPLE_WORDS = 10
+SAMPLE_WORDS = 5
 MAX_MERGES = 5_000
 
 
@@ -52,7 +52,7 @@ class Trainer(Panel):
         self._summary, self._contest, self._curve, self._sample = (
             ipywidgets.HTML() for _ in range(4)
         )
-        self._contest.layout = {"flex": "1 1 30em", "max_width": "44em", "min_height": "29em"}
+        self._contest.layout = {"flex": "1 1 30em", "max_width": "44em"}
         buttons = self._button("Back", -1), self._button("Next", 1)
         super().__init__(
             [corpus, row(limit, tie_rule)],
@@ -107,7 +107,7 @@ class Trainer(Panel):
 
         def draw(shown: Sequence[list[str]]) -> Block:
             marked = (tiles(w, [at for at, s in enumerate(w) if s == newest]) for w in shown)
-            return listed(marked, "   ·   ")
+            return section(*marked)
 
         lead = "The words that this merge changed:" if done else "The words, as bytes:"
         return section(say(dim(lead)), fold(words, SAMPLE_WORDS, "word", draw))
