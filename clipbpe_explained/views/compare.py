@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..explain.compare import Comparison, Reading, Stretch
 from ..explain.compare_layouts import Entry, Layouts
 from ..explain.compare_losses import Loss, Lost
-from ..readable import shorten
+from ..readable import shorten, token_text
 from ..stages.ids import Origin, Token
 from . import view
 from .blocks import (
@@ -23,7 +23,7 @@ from .blocks import (
     strong,
     table,
 )
-from .tokens import MAX_SYMBOLS, MAX_TOKENS, id_text, token_text
+from .tokens import MAX_SYMBOLS, MAX_TOKENS, id_text
 
 MAX_EXAMPLES = 4
 LOST = {
