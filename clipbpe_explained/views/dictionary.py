@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from ..dictionary.dictionary import Dictionary
 from ..dictionary.results import Entry, Listing, Renumbering
-from ..readable import shorten
+from ..readable import shorten, token_text
 from ..stages.ids import Token
 from ..word_lists import Note
 from . import describe, view
 from .blocks import Block, Cell, Run, code, count, dim, fold, folded_table, say, section, strong
-from .tokens import id_text, token_text, what_if_warning
+from .tokens import id_text, what_if_warning
 
 
 def note_lines(notes: Sequence[Note]) -> Block:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..explain.diff import Diff, Stretch
+from ..readable import token_text
 from ..stages.ids import Token
 from . import view
 from .blocks import (
@@ -21,7 +22,7 @@ from .blocks import (
     table,
 )
 from .prose import answer, legend, note_list
-from .tokens import id_text, token_text
+from .tokens import id_text
 
 
 def _side(tokens: Sequence[Token], *, same: bool) -> Sentence:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from ..explain.causes import Boundary, Cause
 from ..explain.inside_words import Rerun
 from ..explain.why import Why
+from ..readable import token_text
 from . import view
 from .blocks import (
     Block,
@@ -20,7 +21,7 @@ from .blocks import (
 )
 from .merging import forest
 from .prose import answer, legend, note_list, prose
-from .tokens import rule, tiles, token_strip, token_text
+from .tokens import rule, tiles, token_strip
 
 
 def _causes(boundary: Boundary) -> list[Sentence]:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from ..explain.causes import Boundary
-from ..readable import visible
+from ..readable import token_text, visible
 from ..tokenizers.trace import Trace
 from ..views.prose import prose
-from ..views.tokens import rule, token_text
+from ..views.tokens import rule
 from .story import runs
 
 

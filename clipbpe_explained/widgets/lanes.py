@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import regex
 
-from ..readable import character_name, visible
+from ..readable import character_name, token_text, visible
 from ..records import Span
 from ..stages.bytes import ALPHABET, CharacterBytes
 from ..tokenizers.trace import Trace, WordTrace
 from ..views.blocks import count
-from ..views.tokens import id_text, token_text
+from ..views.tokens import id_text
 
 MAX_COLUMNS = 2_000
 MAX_CELL = 40

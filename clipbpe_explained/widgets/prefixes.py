@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..readable import visible
+from ..readable import token_text, visible
 from ..stages.match import Matching, MatchStep, MatchStop, Restart
 from ..tokenizers.trace import WordTrace
 from ..views.blocks import Sentence, code, say
 from ..views.matching import narrate
-from ..views.tokens import token_text
 
 Tiles = list[tuple[str, str]]
 """Each tile's text, and its kind: a token, the winner, a rejected prefix, or the rest."""

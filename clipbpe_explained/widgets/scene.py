@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..readable import visible
+from ..readable import token_text, visible
 from ..stages.frame import Frame
 from ..tokenizers.trace import Trace, WordTrace
 from ..views.blocks import count, say, strong
-from ..views.tokens import id_text, token_text, what_if_warning
+from ..views.tokens import id_text, what_if_warning
 from .lanes import first_words, label, lanes
 from .story import runs
 

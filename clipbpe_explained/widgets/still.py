@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from ..explain.causes import Boundary
-from ..readable import hex_bytes
+from ..readable import hex_bytes, token_text
 from ..stages.bytes import CharacterBytes
 from ..stages.pairs import AdjacentPair
 from ..tokenizers.trace import Trace, WordTrace
 from ..views import describe
 from ..views.blocks import Block, Cell, code, dim, folded_table, listed, say, section, strong
 from ..views.spelling import pair_strip
-from ..views.tokens import MAX_SYMBOLS, id_text, tiles, token_text, what_if_warning
+from ..views.tokens import MAX_SYMBOLS, id_text, tiles, what_if_warning
 from ..views.trace import headline, stage_block, word_merges
 
 HINT = say(dim("This is a still view. Run the cell to use the widget."))

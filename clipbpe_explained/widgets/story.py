@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from ..readable import piece_text, visible
+from ..readable import piece_text, token_text, visible
 from ..stages.merge import MergeStep, MergeStop
 from ..tokenizers.trace import WordTrace
 from ..views.blocks import Sentence, count, say, strong
 from ..views.merging import narrate
 from ..views.palette import run_text
-from ..views.tokens import token_text
 from .lanes import label
 from .prefixes import Tiles, tries
 from .tree import lay_out

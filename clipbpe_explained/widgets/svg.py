@@ -6,11 +6,11 @@ They use only shapes and attributes that slide programs read: no style sheet, no
 from collections.abc import Sequence
 from html import escape
 
-from ..readable import visible
+from ..readable import token_text, visible
 from ..stages.ids import Token
 from ..tokenizers.trace import Trace, WordTrace
 from ..views.palette import colour
-from ..views.tokens import id_text, token_text, what_if_warning
+from ..views.tokens import id_text, what_if_warning
 from .tree import BOX, FONT, LETTER, MARGIN, box_width, lay_out
 
 STRIP_WIDTH = 960

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
-from ..readable import piece_text, visible
+from ..readable import piece_text, token_text, visible
 from ..tokenizers.trace import WordTrace
-from ..views.tokens import id_text, token_text
+from ..views.tokens import id_text
 
 FONT, LETTER = 17, 10.3
 """The size of a label, and the width of one of its letters."""
