@@ -59,6 +59,12 @@ def test_ascii_text(tok, original, text):
     assert tok.encode(text) == original.encode(text)
 
 
+@given(awkward_text, st.sampled_from([",", ".", ".,", "'s,"]))
+@example("cat", ",")
+def test_a_mark_after_a_word(tok, original, text, mark):
+    assert tok.encode(text + mark) == original.encode(text + mark)
+
+
 @given(awkward_text, st.sampled_from([1, 1, 1, 300]))
 @example("<\n&amp;amp;amp;amp;", 1)
 @example("a\r\nÃ \x1b［31m", 1)

@@ -99,6 +99,8 @@ def chunk_cache(
 
     def ids_of(chunk: str) -> Sequence[int]:
         if not chunk.isalpha():
+            if chunk[-1] in ",." and chunk[:-1].isalpha():  # the commonest case needs no pattern
+                return (*known[chunk[:-1]], *known[chunk[-1]])
             if (words := find_words(chunk)) != [chunk]:
                 return tuple(known.ids_of_all(words))
             if chunk in (START, END):
