@@ -4,6 +4,7 @@ from pathlib import Path
 import oracles
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 import clipbpe_explained as bpe
 
@@ -16,6 +17,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants in whichever of our modules are loaded. That would make
+# a test's examples depend on which tests ran before it.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,7 +7,7 @@ import hub
 import pytest
 import regex
 import tokenizers as hf
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from screens import Page, flat, on_terminal
 from texts import HOSTILE
@@ -215,6 +215,7 @@ def test_clip_in_hugging_faces_files_has_no_ftfy(tmp_path, original):
     assert whole.encode("it’s") == pair.encode("it’s") == [585, 728, 503, 338]
 
     @given(valid_text)
+    @example("<|STARTOFTEXT|>")
     def check(text):
         check_same(whole, theirs, text)
         check_same(pair, theirs, text)

@@ -78,7 +78,7 @@ def work_through(path, monkeypatch, *, hub):
             t.piece.removesuffix("</w>") for t in bpe.trace(text).tokens
         ),
     }
-    scope = {}
+    scope = {"display": repr}
     for cell in read(path).cells:
         if cell.cell_type == "code" and (hub or not needs_hub(cell)):
             exec(with_solutions(cell.source), scope)

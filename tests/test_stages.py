@@ -149,13 +149,13 @@ def test_framing(text, kept, dropped, padding, pooled_at):
     assert dataclasses.astuple(frame)[1:] == (kept, dropped, padding, pooled_at)
 
 
-def test_steps_are_lazy_and_frozen(tok):
-    steps = tok.steps("A " + "x" * 20_000)  # too long a word, but only splitting finds that out
-    first = next(steps)
+def test_steps_are_lazy_and_frozen():
+    tok, started = bpe.ClipTokenizer(), []
+    tok.taken_whole = lambda word: started.append(word.text)
+    token = next(step for step in tok.steps("one two") if isinstance(step, bpe.Token))
+    assert started == ["one"]
     with pytest.raises(dataclasses.FrozenInstanceError):
-        first.name = "other"
-    with pytest.raises(bpe.Error, match="20,000 bytes"):
-        list(steps)
+        token.id = 0
 
 
 def test_stages_come_in_order():

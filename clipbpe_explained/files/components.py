@@ -18,14 +18,17 @@ def gpt2_components(*, add_prefix_space: bool = False) -> dict[str, Any]:
     return {"normalizer": None, "pre_tokenizer": cut, "decoder": _byte_level()}
 
 
-def clip_components() -> dict[str, Any]:
-    """CLIP's steps, as nearly as tokenizer.json can say them. It has no word for ftfy."""
+def clip_components(*, cut_again: bool = False) -> dict[str, Any]:
+    """CLIP's steps, as nearly as tokenizer.json can say them. It has no word for ftfy.
+
+    With `cut_again`, GPT-2's pattern follows CLIP's, as it does in transformers.
+    """
     one_space = {"type": "Replace", "pattern": {"Regex": r"\s+"}, "content": " "}
     word_end = {"type": "Replace", "pattern": {"String": WORD_END}, "content": " "}
     pattern = {"Regex": "|".join(pretokenize.CLIP.values())}
     split = {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": True}
     fixes = [{"type": "NFC"}, one_space, {"type": "Lowercase"}]
-    cuts = [split, _byte_level(use_regex=False)]
+    cuts = [split, _byte_level(use_regex=cut_again)]
     return {
         "normalizer": {"type": "Sequence", "normalizers": fixes},
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": cuts},

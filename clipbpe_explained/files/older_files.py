@@ -52,7 +52,7 @@ def read_pair(vocab: Path, merges: Path, name: str) -> ByteLevelTokenizer | Bert
     document = {
         "added_tokens": _added(vocab, config, entries, specials),
         "model": {"type": "BPE", "vocab": entries, "end_of_word_suffix": suffix},
-        **(clip_components() if suffix else gpt2_components(add_prefix_space=spaced)),
+        **(clip_components(cut_again=True) if suffix else gpt2_components(add_prefix_space=spaced)),
         "post_processor": framed_by(specials[0], specials[1], entries),
     }
     return build(Node(document, str(vocab)), name, rules)
