@@ -32,6 +32,8 @@ from clipbpe_explained.tokenizers.long_words import History
         ("a\r\n", ["fix_line_breaks", "strip"]),
         ("\ud83d\x1b[1m\0", ["fix_surrogates", "remove_terminal_escapes", "remove_control_chars"]),
         ("e\u0301", ["normalize"]),
+        ("\ufffd\ufffd", []),  # ftfy's plan has a repair that changes nothing
+        ("\x9d", []),
     ],
 )
 def test_each_change_is_named(text, names):

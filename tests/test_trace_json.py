@@ -59,3 +59,18 @@ def edited(**changes):
 def test_bad_documents(document, message):
     with pytest.raises(bpe.Error, match=message):
         bpe.Trace.from_json(document)
+
+
+@pytest.mark.parametrize(
+    ("file", "kind", "change"),
+    [
+        ("trace_v1.json", "CharacterBytes", {"character": "ab"}),
+        ("trace_v1.json", "CharacterBytes", {"symbols": ["ab"]}),
+        ("trace_wordpiece_v1.json", "MatchStep", {"text": ""}),
+    ],
+)
+def test_a_step_that_is_not_about_its_word(file, kind, change):
+    data = json.loads((STORED / file).read_bytes())
+    next(step for step in data["steps"] if step["kind"] == kind).update(change)
+    with pytest.raises(bpe.Error, match="do not follow from one another"):
+        bpe.Trace.from_json(json.dumps(data))

@@ -54,7 +54,8 @@ def clean(text: str) -> Iterator[CleanStep | Cleaned]:
             entities = entities and "<" not in typed_line  # ftfy takes a "<" to mean real HTML
             for name, detail, chunks in repairs(line, entities=entities):
                 before, edits = line.text, line.rewrite(chunks)
-                yield CleanStep(name, before, line.text, edits, detail)
+                if edits:
+                    yield CleanStep(name, before, line.text, edits, detail)
             lines.append(line)
             start += len(typed_line)
 

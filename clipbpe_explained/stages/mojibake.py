@@ -31,8 +31,7 @@ def repairs(text: str) -> Iterator[tuple[str, str, Chunks]]:
             fix = ftfy.FIXERS[name]
             after = fix(text)
             embedded = name == "decode_inconsistent_utf8"
-            if after != text:
-                yield name, "", _embedded(text, after) if embedded else align(text, after, fix)
+            yield name, "", _embedded(text, after) if embedded else align(text, after, fix)
             text = after
 
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..records import Step, WordStep
-from ..stages.bytes import CharacterBytes
+from ..stages.bytes import ALPHABET, WORD_END, CharacterBytes
 from ..stages.frame import Frame
 from ..stages.ids import Token
+from ..stages.match import Matching
 from ..stages.merge import MergeStep
+from ..stages.pretokenize import MissingByte
 from ..stages.split import Word
 
 
@@ -33,16 +35,31 @@ def _fills_its_row(frame: Frame) -> bool:
     return in_range and len(frame.row) == frame.kept + 2 + frame.padding
 
 
+def _is_about(text: str, step: WordStep) -> bool:
+    match step:
+        case Matching():
+            return step.text == text
+        case MissingByte():
+            return len(step.character) == 1 and step.character in text
+        case CharacterBytes():
+            spelling = {ALPHABET[byte] for byte in step.data}
+            return all(symbol.removesuffix(WORD_END) in spelling for symbol in step.symbols)
+    return True
+
+
 def _fits(word: Word, steps: Sequence[WordStep]) -> bool:
     characters = [step for step in steps if isinstance(step, CharacterBytes)]
     merges = [step for step in steps if isinstance(step, MergeStep)]
     tokens = [step for step in steps if isinstance(step, Token)]
     if not word.text or len(word.spans) != len(word.text):
         return False
+    if not all(_is_about(word.text, step) for step in steps):
+        return False
     if not characters:  # taken whole, or matched
         return not merges and all(token.data for token in tokens)
     symbols = [symbol for step in characters for symbol in step.symbols]
-    if b"".join(step.data for step in characters) != word.text.encode() or not all(symbols):
+    spelled = [(step.character, step.data) for step in characters]
+    if spelled != [(char, char.encode()) for char in word.text]:
         return False
     left = len(symbols)
     for merge in merges:
