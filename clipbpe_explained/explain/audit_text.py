@@ -10,8 +10,6 @@ from ..limits import check_text
 from ..readable import INVISIBLE
 from ..stages.clean import CleanStep
 from ..stages.decode import decoded_text
-from ..stages.ids import Token
-from ..stages.split import Word
 from ..tokenizers.clip import ClipTokenizer
 from ..tokenizers.fast import Changes, find_words, repaired
 from ..tokenizers.protocol import Traceable
@@ -43,10 +41,7 @@ def read(text: str, tokenizer: Traceable) -> Reading:
     changes: Changes = {}
     if not isinstance(tokenizer, ClipTokenizer):
         traced = trace(text, tokenizer)
-        sizes = dict.fromkeys((word.word for word in traced.of(Word)), 0)
-        for token in traced.of(Token):
-            sizes[token.word] += 1
-        words = [(word.text, sizes[word.word]) for word in traced.of(Word)]
+        words = [(each.word.text, len(each.tokens)) for each in traced.words]
         for step in traced.of(CleanStep):
             if step.name not in ROUTINE:
                 changes.setdefault(step.name, (step.before, step.after))

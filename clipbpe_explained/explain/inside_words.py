@@ -1,6 +1,5 @@
 """Boundaries inside a word that BPE merged. Every what-if here is a real re-run."""
 
-import copy
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -131,10 +130,8 @@ class MergedWord:
     @cached_property
     def _unbanned(self) -> tuple[set[int], str]:
         """The word's cuts when the bans are lifted, and a sentence on that re-run."""
-        free = copy.copy(self.tokenizer)
-        free.banned = ()
         slots = list(self.word.symbols)
-        used = [pair for pair, _ in merge_in_place(slots, free.with_merges(free.merges).ranks)]
+        used = [pair for pair, _ in merge_in_place(slots, self.tokenizer.unbanned().ranks)]
         rules = series([quote_rule(pair) for pair in used if pair not in self.tokenizer.ranks])
         pieces = [symbol for symbol in slots if symbol]
         sentence = f"Without the ban on {rules} there is no boundary here: the word would be "

@@ -62,7 +62,8 @@ class ByteLevelTokenizer(BytePairTokenizer):
         self.added = AddedTokens(added, self._cleaning)
         self._entries, self.framing = vocab, framing
         self.vocab = {**vocab, **{token.content: token.id for token in self.added.tokens}}
-        self.table, self.merges = MergeTable(rules), len(rules)
+        self.table = MergeTable(rules)
+        self.merges = self.real_merges = len(rules)
         self.ranks = self.table.ranks
         self._one_place = out_of_order(rules)
 
@@ -72,11 +73,6 @@ class ByteLevelTokenizer(BytePairTokenizer):
         other = copy.copy(self)
         other.merges, other.ranks = merges, MergeTable(self.table.first(merges)).ranks
         return other.without(*self.banned)
-
-    @property
-    def what_if(self) -> str:
-        cutoff = f"with {self.merges:,} rules instead of {len(self.table):,}"
-        return ", ".join(filter(None, [cutoff * (self.merges < len(self.table)), super().what_if]))
 
     def words(self, text: str) -> Iterator[str | AddedToken]:
         """The words and added tokens of `text`, without records."""

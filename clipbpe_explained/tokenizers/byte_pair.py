@@ -30,6 +30,8 @@ class BytePairTokenizer(WordByWord):
     """Every rule in the file, in use or not."""
     merges: int
     """The cutoff: rules of this rank and above are not used."""
+    real_merges: int
+    """The cutoff of the real tokenizer, which a what-if may have moved."""
     ranks: Ranks
     """The rules in use."""
     vocab: Mapping[str, int]
@@ -108,6 +110,12 @@ class BytePairTokenizer(WordByWord):
         other.ranks = Without(self.ranks, pairs) if pairs else self.ranks
         return other
 
+    def unbanned(self) -> Self:
+        """This tokenizer with every ban lifted."""
+        other = copy.copy(self)
+        other.banned = ()
+        return other.with_merges(self.merges)
+
     def _known_rule(self, rule: object) -> Pair:
         match rule:
             case [str(left), str(right)]:
@@ -126,9 +134,12 @@ class BytePairTokenizer(WordByWord):
     @property
     def what_if(self) -> str:
         """How this differs from the real tokenizer of the same name. Empty if it does not."""
-        if not self.banned:
-            return ""
-        return "without " + ", ".join(f"{left} + {right}" for left, right in self.banned)
+        changes = []
+        if self.merges != self.real_merges:
+            changes.append(f"with {self.merges:,} rules instead of {self.real_merges:,}")
+        if self.banned:
+            changes.append("without " + ", ".join(map(" + ".join, self.banned)))
+        return ", ".join(changes)
 
     def __repr__(self) -> str:
         changes = f", {self.what_if}" if self.what_if else ""

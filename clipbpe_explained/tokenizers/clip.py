@@ -137,13 +137,6 @@ class ClipTokenizer(BytePairTokenizer):
         shared = FIRST_RULE_ID + min(self.merges, self.real_merges)
         return self.merges != self.real_merges and id >= shared
 
-    @property
-    def what_if(self) -> str:
-        cutoff = f"with {self.merges:,} rules instead of {self.real_merges:,}"
-        return ", ".join(
-            filter(None, [cutoff * (self.merges != self.real_merges), super().what_if])
-        )
-
 
 @cache
 def default_tokenizer() -> ClipTokenizer:

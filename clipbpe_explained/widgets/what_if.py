@@ -1,6 +1,5 @@
 """The two ways in which the explorer alters a tokenizer, and the way back."""
 
-import copy
 from typing import Any
 
 from ..errors import InputError
@@ -24,9 +23,7 @@ class WhatIf:
         self.real = self._latest = given
         self.total = len(given.table) if isinstance(given, BytePairTokenizer) else 0
         if isinstance(given, BytePairTokenizer) and given.what_if:
-            unbanned = copy.copy(given)
-            unbanned.banned = ()
-            self.real = unbanned.with_merges(getattr(given, "real_merges", self.total))
+            self.real = given.unbanned().with_merges(given.real_merges)
 
     def altered(self, merges: int | None, banned: tuple[Pair, ...]) -> Traceable:
         """The real tokenizer with these settings."""

@@ -42,7 +42,7 @@ def train(
         target = check_new(output, overwrite=force).resolve()
         if any(target == source.resolve() for source in sources):
             raise InputError(f"{output} is part of the corpus. Save the tokenizer elsewhere.")
-        if target.is_dir() or not target.parent.is_dir():
+        if not target.parent.is_dir():
             raise InputError(f"{output} cannot be written. Name a file in a folder that exists.")
     run = trainer.train(
         sources or Path("-"), merges, ties, like=like, min_count=min_count, encoding=encoding
