@@ -18,9 +18,9 @@ from functools import partial
 from subword_nmt.learn_bpe import learn_bpe
 
 import clipbpe_explained as bpe
-from clipbpe_explained._io.text import read_lines
+from clipbpe_explained.engine.fast import clip_words
+from clipbpe_explained.io.text import read_lines
 from clipbpe_explained.stages.bytes import spell
-from clipbpe_explained.tokenizers.fast import clip_words
 
 
 def invented_lines():

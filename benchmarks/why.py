@@ -18,7 +18,7 @@ from functools import partial
 import clipbpe_explained as bpe
 from clipbpe_explained.explain.why import headline
 from clipbpe_explained.explain.why_not import MAX_CHARACTERS
-from clipbpe_explained.tokenizers.choosing import as_tokenizer
+from clipbpe_explained.loading.choosing import as_tokenizer
 
 WORDS = [
     piece.removesuffix("</w>")

@@ -3,6 +3,8 @@
 import reprlib
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from importlib import import_module
+from types import ModuleType
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 T = TypeVar("T")
@@ -20,6 +22,14 @@ def record(cls: type[T]) -> type[T]:
     return dataclass(frozen=True, repr=False)(cls)
 
 
+def door(module: str) -> ModuleType:
+    """A module of a later layer, such as "views". It is imported when first needed.
+
+    This is the only way down the layers. A result uses it to show or export itself.
+    """
+    return import_module(f"{__package__}.{module}")
+
+
 class Showable:
     """Shows itself as the last line of a notebook cell, and through `rich.print`."""
 
@@ -27,14 +37,10 @@ class Showable:
     """The module in `views/` that describes this class. It is imported when first needed."""
 
     def _repr_html_(self) -> str:
-        from .views import to_html
-
-        return to_html(self)
+        return str(door("views").to_html(self))
 
     def __rich__(self) -> Any:
-        from .views import to_rich
-
-        return to_rich(self)
+        return door("views").to_rich(self)
 
     def __repr__(self) -> str:
         shown = [field.name for field in fields(self) if field.repr]  # type: ignore[arg-type]

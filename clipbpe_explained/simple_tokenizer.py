@@ -9,9 +9,11 @@ from itertools import pairwise
 
 import regex
 
-from ._io.disk import PathLike, as_path
-from ._io.text import read_text
 from .data import CLIP_TABLE
+from .engine.fast.queue import merged
+from .engine.table import CLIP_MERGES, parse_rules, shipped_table
+from .io.disk import PathLike, as_path
+from .io.text import read_text
 from .limits import check_text
 from .records import Pair
 from .stages.bytes import ALPHABET, BYTE_OF, WORD_END, spell
@@ -19,8 +21,6 @@ from .stages.clean import collapse_whitespace, repair_and_unescape
 from .stages.decode import decode, decoded_text
 from .stages.ids import END, START, vocabulary
 from .stages.split import BRANCHES
-from .tokenizers.fast.queue import merged
-from .tokenizers.table import CLIP_MERGES, parse_rules, shipped_table
 
 
 def default_bpe() -> str:

@@ -9,14 +9,14 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from .._io.disk import PathLike
-from .._io.inputs import keeping_inputs
-from .._io.progress import progress_bar
+from ..engine.composed import ComposedTokenizer
 from ..errors import Error
+from ..io.disk import PathLike
+from ..io.inputs import keeping_inputs
+from ..io.progress import progress_bar
 from ..limits import check_count
+from ..loading.choosing import Choice, as_tokenizer
 from ..stages.clean import Changes
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.composed import ComposedTokenizer
 from ..wording import INVISIBLE, character_name, code_point, count, shorten
 from .captions import Captions, Source
 from .lost import cut_at, decoded

@@ -11,10 +11,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from .._io.disk import PathLike, as_path, reading
-from .._io.inputs import note_input
-from .._io.text import ASSUMED, UNREADABLE, Lines
 from ..errors import FileError, InputError
+from ..io.disk import PathLike, as_path, reading
+from ..io.inputs import note_input
+from ..io.text import ASSUMED, UNREADABLE, Lines
 from ..wording import count, series
 from .columns import ColumnError, matches
 from .json_files import document_captions, is_json_lines, line_captions

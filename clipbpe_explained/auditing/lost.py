@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import Error
+from ..explain.tracing import trace
 from ..stages.decode import decoded_text
-from ..tokenizers.composed import ComposedTokenizer
-from ..traces.trace import trace
 
 _WORD_ENDS = re.compile(r"(?<=\S)\s")
 
@@ -24,7 +24,7 @@ def cut_at(text: str, ids: list[int], limit: int, tokenizer: ComposedTokenizer) 
     Tracing is slow. So the quick route skips the words that fit, and only the next few characters
     are traced. Either must give the same `ids` as the whole text did.
 
-    >>> from ..tokenizers.clip import default_tokenizer
+    >>> from ..engine.clip import default_tokenizer
     >>> cut_at("A  FIRECRACKER", [320, 42806, 81, 7940], 2, default_tokenizer())
     8
     """

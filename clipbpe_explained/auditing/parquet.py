@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .._io.disk import opened
 from ..errors import DamagedFileError, Error, InputError, MissingPackageError
+from ..io.disk import opened
 from ..wording import quote
 from .columns import ColumnError, Field, choose_field, position, texts_at
 from .source import Caption, Log

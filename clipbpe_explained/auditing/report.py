@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from .._io.disk import PathLike, new_file
+from ..io.disk import PathLike, new_file
 from ..records import Showable, record
 from ..wording import visible
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from .._io.disk import DRAFT, opened, reading, unpacked
-from .._io.inputs import OwnInputError
-from .._io.text import ASSUMED, UNREADABLE, Lines
 from ..errors import DamagedFileError, Error, FileError, LimitError
+from ..io.disk import DRAFT, opened, reading, unpacked
+from ..io.inputs import OwnInputError
+from ..io.text import ASSUMED, UNREADABLE, Lines
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..wording import count, quote, series
 from .columns import Field, choose_field, fields_of

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import Error
+from ..explain.tracing import trace
 from ..explain.why.evidence import Evidence
 from ..explain.why.summary import summarise
-from ..scripts import scripts_of
-from ..tokenizers.composed import ComposedTokenizer
-from ..traces.trace import trace
 from ..wording import shorten
+from ..writing_systems import scripts_of
 from .report import CostlyWord, ScriptCost
 from .source import Caption
 

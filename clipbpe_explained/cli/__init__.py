@@ -13,9 +13,9 @@ from typing import Any
 
 from typer.core import TyperGroup
 
-from .._io.disk import NO_WORKING_FOLDER
-from .._io.inputs import keeping_inputs
 from ..errors import Error
+from ..io.disk import NO_WORKING_FOLDER
+from ..io.inputs import keeping_inputs
 from . import commands
 from .common import GATE_FAILED, app, failures
 from .messages import with_flags

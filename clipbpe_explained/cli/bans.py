@@ -2,16 +2,16 @@
 
 import re
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..records import Pair
-from ..tokenizers.composed import ComposedTokenizer
 from ..wording import piece_text, quote
 
 
 def read_ban(typed: str, tokenizer: ComposedTokenizer) -> Pair | str:
     """The rule that `typed` names, or the piece if the tokenizer has no rules.
 
-    >>> from ..tokenizers.clip import default_tokenizer
+    >>> from ..engine.clip import default_tokenizer
     >>> [read_ban(typed, default_tokenizer()) for typed in ("re c", "re + c", "“f + é</w>”")]
     [('re', 'c'), ('re', 'c'), ('f', 'Ã©</w>')]
     """

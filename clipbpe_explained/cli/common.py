@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .. import __version__
-from .._io.disk import opened, unpacked
-from .._io.text import decode_text
 from ..errors import InputError, LimitError
+from ..io.disk import opened, unpacked
+from ..io.text import decode_text
 from ..limits import MAX_ENCODE_CHARACTERS
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from ..engine.composed import ComposedTokenizer
     from ..records import Showable
-    from ..tokenizers.composed import ComposedTokenizer
     from ..views.blocks import Block
 
 app = typer.Typer(
@@ -191,12 +191,12 @@ def pick_tokenizer(
     pattern: PatternOption = None,
 ) -> "ComposedTokenizer":
     """The tokenizer that `--tokenizer` and the options beside it describe."""
-    from ..tokenizers.choosing import as_tokenizer
+    from ..loading.choosing import as_tokenizer
 
     options = {"subfolder": subfolder, "revision": revision, "pattern": pattern}
     given = {name: value for name, value in options.items() if value is not None}
     if tokenizer is not None:
-        from ..files.recognise import load
+        from ..loading.recognise import load
 
         picked = as_tokenizer(load(home_path(tokenizer), **given))
     elif given:

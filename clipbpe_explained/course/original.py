@@ -5,8 +5,8 @@ import textwrap
 from importlib.util import find_spec
 from pathlib import Path
 
-from .._io.text import read_text
 from ..errors import FileError
+from ..io.text import read_text
 from .showing import Reveal, Source, reveal
 
 FILE_NAME = "simple_tokenizer.py"

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..errors import Error, InputError
+from ..explain.tracing import trace
+from ..loading.choosing import Choice
 from ..records import Showable, record
-from ..tokenizers.choosing import Choice
-from ..traces.trace import Trace, trace
+from ..traces.trace import Trace
 
 
 @record
@@ -65,7 +66,7 @@ def reveal(*results: object, title: str = "Made your prediction? Open the answer
 
 def from_hub(name: str) -> Any:
     """The tokenizer called `name` on Hugging Face, or None and a note if it is out of reach."""
-    from ..files.recognise import load
+    from ..loading.recognise import load
 
     try:
         with _no_progress_bars():

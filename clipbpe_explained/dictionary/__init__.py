@@ -6,7 +6,7 @@
 ['<s>', '<pad>', '</s>', '<unk>', 'b', 'a', 'madeupword0000', 'madeupword0001']
 """
 
-from ..tokenizers.word_lists import VocabularyWarning
+from ..engine.word_lists import VocabularyWarning
 from .dictionary import Dictionary
 
 __all__ = ["Dictionary", "VocabularyWarning"]

@@ -5,22 +5,23 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TextIO
 
-from .._io.disk import PathLike, as_path, new_file
-from .._io.tensors import as_tensors
-from .._io.text import read_lines
+from ..engine.composed import ComposedTokenizer
+from ..engine.fast import WordCache
+from ..engine.parts.model import Model
+from ..engine.word_lists import Note, check_id, lines_of, quoted, read_list, warn
 from ..errors import InputError, NotTextError, UnknownIdError
+from ..explain.tracing import trace
+from ..io.disk import PathLike, as_path, new_file
+from ..io.tensors import as_tensors
+from ..io.text import read_lines
 from ..limits import check_text, check_whole
+from ..loading.choosing import Choice
 from ..records import Showable, Step, record
 from ..stages.bytes import any_bytes
 from ..stages.decode import Decoded, DecodeId
 from ..stages.ids import Origin, Token
 from ..stages.split import Word
-from ..tokenizers.choosing import Choice
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.fast import WordCache
-from ..tokenizers.parts.model import Model
-from ..tokenizers.word_lists import Note, check_id, lines_of, quoted, read_list, warn
-from ..traces.trace import Steps, trace
+from ..traces.trace import Steps
 from .markers import remove_markers
 from .ranking import Moved, rank
 from .rows import read_rows, row_notes, written

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..engine.word_lists import Note, lines_of, quoted, refuse_other_formats
 from ..errors import DamagedFileError, InputError
-from ..tokenizers.word_lists import Note, lines_of, quoted, refuse_other_formats
 
 FLAG = "#fairseq:overwrite"
 

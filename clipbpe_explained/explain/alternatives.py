@@ -3,13 +3,13 @@
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
 
+from ..engine.parts.leftmost_merges import PieceTable
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import record
 from ..stages.ids import Token
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.parts.leftmost_merges import PieceTable
-from ..traces.trace import trace
 from ..wording import counted, quote, quote_token, series
 from .answer import Answer, about
+from .tracing import trace
 
 
 @record

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..engine.composed import ComposedTokenizer
 from ..records import Showable, Spelled, record
-from ..tokenizers.composed import ComposedTokenizer
 from ..traces.trace import Trace
 from ..wording import quote, shorten
 

@@ -9,14 +9,15 @@ import regex
 
 from ..errors import InputError, LimitError
 from ..limits import check_count
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import Span, record
 from ..stages.frame import CONTEXT_LENGTH, Frame, frame
 from ..stages.ids import Token
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..traces.trace import Trace, trace
+from ..traces.trace import Trace
 from ..wording import counted, quote, quote_token
 from .answer import Answer
 from .ports import transformers_note
+from .tracing import trace
 from .webui import WebUiBudget, webui_budget
 from .why.typed_words import word_spans
 

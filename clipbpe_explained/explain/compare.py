@@ -8,23 +8,24 @@ from dataclasses import field
 from enum import StrEnum
 from itertools import groupby
 
-from .._io.disk import PathLike
 from ..dictionary import Dictionary
+from ..engine.parts.spelling import MissingByte
+from ..engine.protocol import Traceable
 from ..errors import InputError
-from ..files.recognise import load_all
+from ..io.disk import PathLike
 from ..limits import MAX_TRACE_CHARACTERS, check_text
-from ..records import Showable, Span, record
+from ..loading.choosing import Choice, as_tokenizer
+from ..loading.recognise import load_all
+from ..records import Showable, Span, door, record
 from ..stages.clean import CleanStep
 from ..stages.decode import decoded_text
 from ..stages.frame import END_ID, PAD_ID, START_ID
 from ..stages.helpers.spans import cover
 from ..stages.ids import END, FIRST_RULE_ID, START, Origin, Token
 from ..stages.split import Dropped
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.parts.spelling import MissingByte
-from ..tokenizers.protocol import Traceable
-from ..traces.trace import Trace, trace
+from ..traces.trace import Trace
 from ..wordpiece import Vocab
+from .tracing import trace
 
 
 class Lost(StrEnum):
@@ -134,15 +135,11 @@ class Comparison(Showable):
 
     def to_svg(self) -> str:
         """A picture of each tokenizer's tokens, lined up on the text."""
-        from ..widgets.slides import comparison_svg
-
-        return comparison_svg(self)
+        return str(door("widgets.exports").comparison_svg(self))
 
     def save_svg(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
-        from ..widgets.slides import save_svg
-
-        save_svg(self.to_svg(), path, overwrite=overwrite)
+        door("widgets.exports").save_svg(self.to_svg(), path, overwrite=overwrite)
 
 
 Several = Iterable[Choice] | Mapping[str, Choice] | os.PathLike[str]

@@ -6,14 +6,15 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from ..errors import InputError
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import record
 from ..stages.frame import Frame
 from ..stages.ids import Token
 from ..stages.split import Word
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..traces.trace import Trace, trace
+from ..traces.trace import Trace
 from ..wording import character_name, counted, quote, quote_marked, series
 from .answer import Answer, about, not_reproduced
+from .tracing import trace
 
 WINDOW = 1000
 """Texts are aligned this many tokens at a time, so that the time grows in step with them."""

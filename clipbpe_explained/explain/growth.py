@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, groupby, islice
 
+from ..engine.composed import ComposedTokenizer
+from ..engine.parts.merges import Merges
+from ..engine.table import shipped_table
 from ..errors import InputError
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import Pair, record
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.parts.merges import Merges
-from ..tokenizers.table import shipped_table
-from ..traces.trace import Trace, trace
+from ..traces.trace import Trace
 from ..wording import counted, quote, quote_split
 from .answer import Answer, about
 from .rules import apply, called
+from .tracing import trace
 
 MAX_PIECES = 100
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, product
 
+from ..engine.parts.merges import Merges
 from ..errors import UnknownIdError
 from ..limits import MAX_TRACE_WORD_BYTES, check_text
+from ..loading.choosing import Choice
 from ..records import Alphabet, record
 from ..stages.bytes import any_bytes
 from ..stages.decode import look_up
-from ..tokenizers.choosing import Choice
-from ..tokenizers.parts.merges import Merges
 from ..traces.trace import MergeTree
 from ..wording import hex_bytes, quote, quote_rule, series
 from .answer import Answer, about

@@ -13,22 +13,22 @@ from typing import Any
 
 import regex
 
+from ..engine.clip import ClipCleaning, ClipSplitting
+from ..engine.composed import ComposedTokenizer
+from ..engine.old_unicode import IDEOGRAPHS
+from ..engine.parts.added import AddedToken
+from ..engine.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix
+from ..engine.parts.merges import Merges
+from ..engine.parts.splitting import Splitting
+from ..engine.table import shipped_table
 from ..errors import InputError
 from ..limits import MAX_TRACE_CHARACTERS, check_text
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import Alphabet, record
 from ..stages.clean import readable_entities
 from ..stages.frame import CONTEXT_LENGTH, PAD_ID, frame
 from ..stages.ids import END, START
 from ..stages.split import BRANCHES, PATTERN, named_pattern
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.clip import ClipCleaning, ClipSplitting
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.old_unicode import IDEOGRAPHS
-from ..tokenizers.parts.added import AddedToken
-from ..tokenizers.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix
-from ..tokenizers.parts.merges import Merges
-from ..tokenizers.parts.splitting import Splitting
-from ..tokenizers.table import shipped_table
 from ..wording import quote, quote_piece, series
 from .answer import Answer, about
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, product
 
+from ..engine.composed import ComposedTokenizer
+from ..engine.fast.queue import merge_in_place
+from ..engine.long_words import merge_any_length
+from ..engine.parts.leftmost_merges import LeftmostMerges, merge_one_by_one
+from ..engine.parts.merges import Merges
+from ..engine.parts.spelling import Spelling
+from ..engine.protocol import Traceable
 from ..records import Pair
 from ..stages.merge import MergeStep
 from ..stages.pairs import Ranks
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.fast.queue import merge_in_place
-from ..tokenizers.long_words import merge_any_length
-from ..tokenizers.parts.leftmost_merges import LeftmostMerges, merge_one_by_one
-from ..tokenizers.parts.merges import Merges
-from ..tokenizers.parts.spelling import Spelling
-from ..tokenizers.protocol import Traceable
 from ..wording import counted, quote_piece
 
 MAX_ROUTES = 200

@@ -8,8 +8,8 @@ import regex
 
 from ..errors import InputError, LimitError
 from ..limits import MAX_TRACE_WORD_BYTES, check_count, check_text
+from ..loading.choosing import Choice
 from ..records import record
-from ..tokenizers.choosing import Choice
 from ..wording import counted, quote
 from .answer import Answer, about
 from .vocabulary import Entry, TextIndex, Vocabulary

@@ -7,18 +7,18 @@ from functools import cached_property
 from itertools import islice
 from weakref import WeakKeyDictionary
 
+from ..engine.parts.model import Model
+from ..engine.parts.spelling import Spelling
 from ..errors import InputError
 from ..limits import check_count
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import record
-from ..scripts import script_pattern
 from ..stages.ids import Origin, Token
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.parts.model import Model
-from ..tokenizers.parts.spelling import Spelling
-from ..traces.trace import trace
 from ..wording import counted, piece_text, quote, series
+from ..writing_systems import script_pattern
 from .answer import Answer, about
 from .rules import makers
+from .tracing import trace
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,15 @@ from enum import StrEnum
 
 import regex
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..limits import MAX_TRACE_CHARACTERS, check_text
 from ..records import record
 from ..stages.ids import Token
-from ..tokenizers.composed import ComposedTokenizer
-from ..traces.trace import trace
 from ..wording import counted, quote, series
 from .answer import Answer, about
 from .ports import transformers_note
+from .tracing import trace
 
 CHUNK = 75
 LOOK_BACK = 20

@@ -14,17 +14,18 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise, product
 from typing import Any
 
+from ..engine.parts.merges import Merges
 from ..errors import LimitError
 from ..limits import MAX_TRACE_CHARACTERS, check_text
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import Pair, record
 from ..stages.ids import Origin, Token
 from ..stages.pairs import Ranks
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.parts.merges import Merges
-from ..traces.trace import Steps, Trace, WordTrace, trace
+from ..traces.trace import Steps, Trace, WordTrace
 from ..wording import counted, quote, quote_piece, quote_rule, quote_split, series
 from .answer import Answer, about
 from .rules import MAX_ROUTES, Route, broken_pairs, merges_of, routes, run
+from .tracing import trace
 from .why_not_pieces import Impossible, expected_pieces
 from .why_not_scored import WhyNotScored, why_not_scored
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..limits import MAX_TRACE_CHARACTERS, check_text
-from ..tokenizers.composed import ComposedTokenizer
-from ..traces.trace import Trace, WordEnd, trace
+from ..traces.trace import Trace, WordEnd
 from ..wording import quote, quote_piece
 from .rules import absence
+from .tracing import trace
 from .why.boundaries import between
 
 

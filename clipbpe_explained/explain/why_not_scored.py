@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ..engine.composed import ComposedTokenizer
 from ..records import record
 from ..stages.helpers.spans import cover
 from ..stages.ids import Origin, Token
-from ..tokenizers.composed import ComposedTokenizer
 from ..traces.causes import behind
-from ..traces.trace import Trace, WordEnd, trace
+from ..traces.trace import Trace, WordEnd
 from ..wording import quote, series
 from .answer import Answer, about
+from .tracing import trace
 from .why_not_pieces import Impossible, expected_pieces
 
 MAX_BANS = 12

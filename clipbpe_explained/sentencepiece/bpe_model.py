@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from ..engine.parts.leftmost_merges import LeftmostMerges
 from ..records import Alphabet, Span, Step, record
 from ..stages.bytes import CharacterBytes, utf8
 from ..stages.split import Word
-from ..tokenizers.parts.leftmost_merges import LeftmostMerges
 from .spelling import BYTE_OF_PIECE, byte_pieces, marked
 
 

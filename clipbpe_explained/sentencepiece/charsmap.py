@@ -10,10 +10,10 @@ from functools import cached_property
 
 import regex
 
+from ..engine.fast import WordCache
+from ..engine.mappings import ForgetsCaches
 from ..stages.bytes import any_bytes
 from ..stages.helpers.spans import Chunks
-from ..tokenizers.fast import WordCache
-from ..tokenizers.mappings import ForgetsCaches
 
 _PRINTABLE = bytes(range(0x20, 0x7F))
 _GRAPHEME = regex.compile(r"\X")

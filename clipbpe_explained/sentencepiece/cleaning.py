@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ..engine.parts.cleaning import Cleaning, Fix
+from ..engine.parts.splitting import Splitting
 from ..stages.clean import CleanStep, change
 from ..stages.helpers.spans import Chunks, Edit, Tracked, unchanged
 from ..stages.split import named_pattern
-from ..tokenizers.parts.cleaning import Cleaning, Fix
-from ..tokenizers.parts.splitting import Splitting
 from .spelling import MARK, unmarked
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..engine.parts.spelling import Spelling
 from ..records import Step
 from ..stages.bytes import any_bytes, utf8
 from ..stages.decode import Decoded
-from ..tokenizers.parts.spelling import Spelling
 
 MARK = "▁"
 BYTE_PIECES = tuple(f"<0x{byte:02X}>" for byte in range(256))

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 
+from ..engine.composed import ComposedTokenizer
+from ..engine.fast import WordCache
+from ..engine.parts.added import AddedToken
+from ..engine.parts.spelling import Spelling
 from ..errors import InputError
 from ..limits import check_text
 from ..records import Step
 from ..stages.clean import Changes
 from ..stages.split import Word
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.fast import WordCache
-from ..tokenizers.parts.added import AddedToken
-from ..tokenizers.parts.spelling import Spelling
 from .cleaning import AT_EACH_SPACE, MarkSplitting
 from .rounding import RESET
 from .spelling import MARK, MarkSpelling, marked

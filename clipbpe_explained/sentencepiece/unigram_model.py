@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+from ..engine.parts.model import Model
+from ..engine.parts.spelling import Spelling
 from ..errors import InputError
 from ..records import Step, record
 from ..stages.bytes import utf8
 from ..stages.helpers.spans import cover
 from ..stages.ids import Origin, Token
 from ..stages.split import Word
-from ..tokenizers.parts.model import Model
-from ..tokenizers.parts.spelling import Spelling
 from ..wording import quote
 from .lattice import UNKNOWN_PENALTY, Candidate, Lattice, best_arrivals, find_candidates
 from .quick import QuickSearch

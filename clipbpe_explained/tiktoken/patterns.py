@@ -1,6 +1,6 @@
 """The splitting patterns that go with rank files, branch by branch."""
 
-from ..tokenizers.parts.splitting import GPT2, LLAMA3, QWEN2
+from ..engine.parts.splitting import GPT2, LLAMA3, QWEN2
 
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"

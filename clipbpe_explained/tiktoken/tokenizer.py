@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..engine.composed import ComposedTokenizer
+from ..engine.mappings import ReadOnly
+from ..engine.parts.added import AddedToken
+from ..engine.parts.cleaning import Cleaning, Fix
+from ..engine.parts.leftmost_merges import LeftmostMerges, PieceTable
+from ..engine.parts.spelling import ByteSpelling
+from ..engine.parts.splitting import Splitting
 from ..stages.bytes import ALPHABET, utf8
 from ..stages.split import named_pattern
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.mappings import ReadOnly
-from ..tokenizers.parts.added import AddedToken
-from ..tokenizers.parts.cleaning import Cleaning, Fix
-from ..tokenizers.parts.leftmost_merges import LeftmostMerges, PieceTable
-from ..tokenizers.parts.spelling import ByteSpelling
-from ..tokenizers.parts.splitting import Splitting
 
 
 def _spelled(data: bytes) -> str:

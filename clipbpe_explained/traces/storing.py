@@ -8,6 +8,7 @@ from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
+from ..engine.long_words import History, Replayed
 from ..errors import InputError
 from ..limits import MAX_TRACE_WORD_BYTES
 from ..records import Alphabet, Step, WordStep
@@ -17,7 +18,6 @@ from ..stages.frame import Frame
 from ..stages.ids import Token
 from ..stages.merge import MergeStep, MergeStop
 from ..stages.split import Word
-from ..tokenizers.long_words import History, Replayed
 
 FORMAT, VERSION = "clipbpe-trace", 1
 FAMILIES = ("wordpiece", "dictionary", "sentencepiece", "tiktoken")

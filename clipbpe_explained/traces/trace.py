@@ -5,17 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from .._io.disk import PathLike, new_file
+from ..engine.composed import ComposedTokenizer, OwnIds
 from ..errors import InputError
-from ..limits import MAX_TRACE_CHARACTERS, check_count, check_text
-from ..records import Alphabet, Showable, Spelled, Step, WordStep, record
+from ..io.disk import PathLike, new_file
+from ..limits import check_count
+from ..records import Alphabet, Showable, Spelled, Step, WordStep, door, record
 from ..stages.bytes import CharacterBytes
 from ..stages.clean import Cleaned
 from ..stages.ids import Token
 from ..stages.merge import MergeStep, MergeStop
 from ..stages.split import Word
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.composed import OwnIds
 from .causes import Cause
 
 
@@ -175,6 +174,11 @@ class Trace(Steps):
     what_if: str = ""
     """How the tokenizer was altered. Empty if it is the real one."""
 
+    @classmethod
+    def run(cls, text: str, tokenizer: ComposedTokenizer) -> Self:
+        """Take `text` through every stage of `tokenizer`."""
+        return cls(tuple(tokenizer.steps(text)), text, tokenizer.name, tokenizer.what_if)
+
     @property
     def cleaned(self) -> str:
         """The text after cleaning."""
@@ -205,15 +209,15 @@ class Trace(Steps):
 
         It opens on `word`, which is counted from 0.
         """
-        from ..widgets.page import trace_page
-
-        return trace_page(self, word=None if word is None else word_index(self, word))
+        return str(
+            door("widgets.exports").trace_page(
+                self, word=None if word is None else word_index(self, word)
+            )
+        )
 
     def to_svg(self, *, word: int | None = None, step: int | None = None) -> str:
         """A picture of the tokens, of one `word`'s merge tree or lattice, or of a `step` of it."""
-        from ..widgets.slides import trace_svg
-
-        return trace_svg(self, word, step)
+        return str(door("widgets.exports").trace_svg(self, word, step))
 
     def save_html(
         self, path: PathLike, *, word: int | None = None, overwrite: bool = False
@@ -231,9 +235,9 @@ class Trace(Steps):
         overwrite: bool = False,
     ) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
-        from ..widgets.slides import save_svg
-
-        save_svg(self.to_svg(word=word, step=step), path, overwrite=overwrite)
+        door("widgets.exports").save_svg(
+            self.to_svg(word=word, step=step), path, overwrite=overwrite
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Trace):
@@ -244,17 +248,6 @@ class Trace(Steps):
     def __repr__(self) -> str:
         text = self.text if len(self.text) <= 40 else self.text[:40] + "..."
         return f"<Trace of {text!r}: {len(self.ids)} tokens, {len(self.steps)} steps>"
-
-
-def trace(text: str, tokenizer: Choice = None) -> Trace:
-    """Take `text` through every stage of `tokenizer`, which is CLIP's by default.
-
-    >>> [(token.piece, token.span) for token in trace("  Hot ﬁsh").tokens]
-    [('hot</w>', (2, 5)), ('fish</w>', (6, 9))]
-    """
-    check_text(text, MAX_TRACE_CHARACTERS)
-    tokenizer = as_tokenizer(tokenizer)
-    return Trace(tuple(tokenizer.steps(text)), text, tokenizer.name, tokenizer.what_if)
 
 
 def word_index(source: Steps | None, word: object) -> int:

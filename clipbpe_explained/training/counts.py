@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
+from ..engine.parts.spelling import Spelling
 from ..records import Pair
-from ..tokenizers.parts.spelling import Spelling
 
 
 class PairCounts:

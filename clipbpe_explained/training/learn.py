@@ -5,9 +5,9 @@ from dataclasses import field
 from enum import StrEnum
 from heapq import heappop, heappush
 
-from .._io.disk import PathLike
 from ..errors import InputError
-from ..records import Pair, Showable, Spelled, record
+from ..io.disk import PathLike
+from ..records import Pair, Showable, Spelled, door, record
 from .counts import PairCounts
 
 
@@ -90,21 +90,17 @@ class TrainStep(Showable, Spelled):
 
     def to_svg(self) -> str:
         """A picture of the leading pairs' counts."""
-        from ..widgets.slides import counts_svg
-
-        return counts_svg(self)
+        return str(door("widgets.exports").counts_svg(self))
 
     def save_svg(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
-        from ..widgets.slides import save_svg
-
-        save_svg(self.to_svg(), path, overwrite=overwrite)
+        door("widgets.exports").save_svg(self.to_svg(), path, overwrite=overwrite)
 
 
 def learn(counts: PairCounts, ties: Ties, min_count: int = 2) -> Iterator[TrainStep]:
     """Yield one rule after another, for as long as some pair occurs `min_count` times.
 
-    >>> from clipbpe_explained.tokenizers.parts.spelling import Spelling
+    >>> from clipbpe_explained.engine.parts.spelling import Spelling
     >>> counts = PairCounts({"hug": 3, "mug": 1}, "ghmu", Spelling())
     >>> [(step.pair, step.count) for step in learn(counts, Ties.GREATEST)]
     [(('u', 'g'), 4), (('h', 'ug'), 3)]

@@ -12,13 +12,13 @@ from itertools import islice
 from pathlib import Path
 
 from .. import data
-from .._io.disk import PathLike
-from .._io.progress import progress_bar
-from .._io.text import read_lines, read_text
 from ..errors import InputError
-from ..files.trained import Trained, from_rules
+from ..io.disk import PathLike
+from ..io.progress import progress_bar
+from ..io.text import read_lines, read_text
 from ..limits import check_count, check_text
-from ..records import Pair, Showable, record
+from ..loading.trained import Trained, from_rules
+from ..records import Pair, Showable, door, record
 from ..stages.bytes import utf8
 from ..stages.ids import END, START
 from .counts import PairCounts
@@ -110,15 +110,11 @@ class Training(Showable):
 
     def to_svg(self, *, step: int | None = None) -> str:
         """A picture of the corpus's size. With `step` (from 1), also that merge's counts."""
-        from ..widgets.slides import training_svg
-
-        return training_svg(self, step)
+        return str(door("widgets.exports").training_svg(self, step))
 
     def save_svg(self, path: PathLike, *, step: int | None = None, overwrite: bool = False) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
-        from ..widgets.slides import save_svg
-
-        save_svg(self.to_svg(step=step), path, overwrite=overwrite)
+        door("widgets.exports").save_svg(self.to_svg(step=step), path, overwrite=overwrite)
 
 
 def train(

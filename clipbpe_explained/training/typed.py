@@ -5,8 +5,8 @@ import string
 from collections.abc import Collection, Iterable, Sequence
 
 from ..errors import InputError
-from ..files import trained
 from ..limits import check_text
+from ..loading import trained
 from ..records import Pair
 from ..stages.bytes import WORD_END
 

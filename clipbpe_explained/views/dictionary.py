@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ..dictionary.dictionary import Dictionary, DictionaryEntry, Listing, Renumbering
 from ..dictionary.ranking import Counted, Cut, Filled, Moved, Reserved, Sorted, Tally, Tie
+from ..engine.word_lists import Note
 from ..stages.ids import Token
-from ..tokenizers.word_lists import Note
 from ..wording import code_point, count, shorten, token_text
 from . import describe, view
 from .blocks import (

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ..engine.composed import OwnIds
 from ..stages.decode import DecodeBytes, Decoded, DecodeId
 from ..stages.frame import Frame
 from ..stages.ids import FIRST_RULE_ID, Origin, Token
-from ..tokenizers.composed import OwnIds
 from ..wording import count, hex_bytes, token_text
 from . import view
 from .blocks import Block, Cell, Chip, Grid, code, dim, fold, folded_table, say, section

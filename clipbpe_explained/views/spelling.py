@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..engine.parts.spelling import MissingByte
 from ..stages.bytes import CharacterBytes
 from ..stages.pairs import AdjacentPair
-from ..tokenizers.parts.spelling import MissingByte
 from ..wording import character_name, code_point, hex_bytes
 from . import view
 from .blocks import Block, Cell, Chip, Strip, code, dim, fold, folded_table, listed, say

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from ..engine.parts.spelling import MissingByte
 from ..records import Step
 from ..stages.bytes import CharacterBytes
 from ..stages.clean import Cleaned, CleanStep
@@ -9,7 +10,6 @@ from ..stages.decode import DecodeBytes, DecodeId
 from ..stages.merge import MergeStop
 from ..stages.pairs import AdjacentPair
 from ..stages.split import Dropped, Word
-from ..tokenizers.parts.spelling import MissingByte
 from ..traces.trace import STAGES, StageTrace, Steps, Trace, WordTrace
 from ..wording import count, shorten
 from . import describe, view

@@ -9,6 +9,7 @@ import ipywidgets
 from traitlets import Any as Trait
 from traitlets import observe, validate
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import Error, InputError
 from ..explain.budget import budget, budget_of
 from ..explain.compare import named_tokenizers
@@ -17,9 +18,8 @@ from ..explain.why import headline
 from ..explain.why.boundaries import Boundary
 from ..explain.why.evidence import Evidence
 from ..limits import check_count, check_text
+from ..loading.choosing import Choice, as_tokenizer
 from ..stages.ids import Origin
-from ..tokenizers.choosing import Choice, as_tokenizer
-from ..tokenizers.composed import ComposedTokenizer
 from ..traces.trace import Trace, word_index
 from ..views import describe
 from ..views.blocks import Block

@@ -8,9 +8,9 @@ from ..explain.diff import diff
 from ..explain.lookup import lookup
 from ..explain.search import Search, search
 from ..limits import MAX_TRACE_CHARACTERS, check_text
+from ..loading.choosing import Choice, as_tokenizer
 from ..records import Showable
 from ..stages.bytes import ALPHABET, CharacterBytes, map_bytes
-from ..tokenizers.choosing import Choice, as_tokenizer
 from ..views import to_html
 from ..views.blocks import Block, Chip, Grid, code, listed, say, section, strong
 from ..views.spelling import byte_strip

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
+from ..explain.tracing import trace
 from ..records import Step
 from ..stages.bytes import CharacterBytes
 from ..stages.ids import Token
 from ..stages.merge import MergeStep, MergeStop
 from ..stages.pairs import AdjacentPair
 from ..stages.split import Word
-from ..tokenizers.composed import ComposedTokenizer
-from ..traces.trace import Trace, trace
+from ..traces.trace import Trace
 
 Settings = tuple[int | None, tuple[Any, ...]]
 _Known = tuple[Word, tuple[Step, ...]]

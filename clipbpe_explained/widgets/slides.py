@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from .._io.disk import PathLike, as_path, new_file
 from ..errors import InputError
 from ..explain.compare import Comparison, Stretch
+from ..io.disk import PathLike, as_path, new_file
 from ..limits import check_count
 from ..records import Alphabet
 from ..stages.bytes import WORD_END, unspell

@@ -9,14 +9,9 @@ from typing import Any
 
 import regex
 
-from .._io.disk import PathLike
-from ..errors import DamagedFileError, InputError
-from ..limits import check_count
-from ..records import Step
-from ..stages.clean import Changes
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.mappings import ReadOnly
-from ..tokenizers.old_unicode import (
+from ..engine.composed import ComposedTokenizer
+from ..engine.mappings import ReadOnly
+from ..engine.old_unicode import (
     ACCENTS,
     CONTROLS,
     IDEOGRAPHS,
@@ -24,12 +19,17 @@ from ..tokenizers.old_unicode import (
     TOO_NEW_FOR_NFD,
     lower,
 )
-from ..tokenizers.parts.added import AddedToken
-from ..tokenizers.parts.cleaning import Cleaning, Fix
-from ..tokenizers.parts.framing import Framing
-from ..tokenizers.parts.spelling import Spelling
-from ..tokenizers.parts.splitting import Splitting
-from ..tokenizers.word_lists import read_list, refuse_other_formats
+from ..engine.parts.added import AddedToken
+from ..engine.parts.cleaning import Cleaning, Fix
+from ..engine.parts.framing import Framing
+from ..engine.parts.spelling import Spelling
+from ..engine.parts.splitting import Splitting
+from ..engine.word_lists import read_list, refuse_other_formats
+from ..errors import DamagedFileError, InputError
+from ..io.disk import PathLike
+from ..limits import check_count
+from ..records import Step
+from ..stages.clean import Changes
 from .join import join_like_bert
 from .match import CONTINUES
 from .model import LongestMatch, WordPieceTokenizer

@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
-from .._io.disk import PathLike, as_path, reading
-from .._io.tensors import as_tensors
-from .._io.text import decode_text, encoding_of, refuse_what_is_not_text
+from ..engine.word_lists import Note, quoted, warn
 from ..errors import DamagedFileError, Error, InputError, UnknownIdError
+from ..io.disk import PathLike, as_path, reading
+from ..io.tensors import as_tensors
+from ..io.text import decode_text, encoding_of, refuse_what_is_not_text
 from ..limits import check_count, check_whole
 from ..records import Showable, record
-from ..tokenizers.word_lists import Note, quoted, warn
 from .vocab import DroppedLine, Row, Vocab
 
 _BAD_BYTE = re.compile("[\ud800-\udfff]")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
+from ..engine.composed import ComposedTokenizer
+from ..engine.parts.model import Model
+from ..engine.parts.spelling import Spelling
 from ..records import Step
 from ..stages.bytes import any_bytes
 from ..stages.helpers.spans import cover
 from ..stages.ids import Origin, Token
 from ..stages.split import Word
-from ..tokenizers.composed import ComposedTokenizer
-from ..tokenizers.parts.model import Model
-from ..tokenizers.parts.spelling import Spelling
 from .match import MatchStep, MatchStop, Outcome, Restart, match
 
 

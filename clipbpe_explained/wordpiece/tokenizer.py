@@ -7,6 +7,11 @@ from typing import Any
 
 import regex
 
+from ..engine.mappings import ReadOnly
+from ..engine.parts.added import AddedToken
+from ..engine.parts.cleaning import Cleaning, Fix
+from ..engine.parts.spelling import Spelling
+from ..engine.parts.splitting import Splitting
 from ..errors import InputError, NotTextError
 from ..limits import check_count, check_text
 from ..records import Step
@@ -14,11 +19,6 @@ from ..stages.clean import Changes, Cleaned, CleanStep, change
 from ..stages.decode import decoded_text
 from ..stages.helpers.spans import Tracked, align
 from ..stages.split import Word, named_pattern, split
-from ..tokenizers.mappings import ReadOnly
-from ..tokenizers.parts.added import AddedToken
-from ..tokenizers.parts.cleaning import Cleaning, Fix
-from ..tokenizers.parts.spelling import Spelling
-from ..tokenizers.parts.splitting import Splitting
 from .join import join
 from .match import CONTINUES
 from .model import LongestMatch, WordPieceTokenizer

@@ -6,11 +6,7 @@ A row's output is its input moved one place to the left, so each slot's answer i
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Self, overload
 
-from .._io.disk import PathLike, as_path
-from ..errors import InputError, UnknownIdError
-from ..limits import check_count, check_text
-from ..records import Showable, Step, record
-from ..tokenizers.word_lists import (
+from ..engine.word_lists import (
     Note,
     check_id,
     lines_of,
@@ -19,6 +15,10 @@ from ..tokenizers.word_lists import (
     refuse_other_formats,
     warn,
 )
+from ..errors import InputError, UnknownIdError
+from ..io.disk import PathLike, as_path
+from ..limits import check_count, check_text
+from ..records import Showable, Step, record
 
 TokenAndId = tuple[str, int]
 Entry = TokenAndId  # its released name

@@ -170,7 +170,7 @@ def compare(
         return common.show(bpe.id_layouts(), as_json)
     if not tokenizers:
         raise InputError("Name a tokenizer to compare with CLIP, as in -t openai-community/gpt2.")
-    from ...files.recognise import load_all
+    from ...loading.recognise import load_all
     from ...wording import visible
 
     *others, last = map(common.home_path, tokenizers)

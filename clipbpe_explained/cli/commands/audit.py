@@ -13,7 +13,7 @@ from .. import common
 from ..common import app
 
 if TYPE_CHECKING:
-    from ...tokenizers.composed import ComposedTokenizer
+    from ...engine.composed import ComposedTokenizer
 
 
 @app.command()
@@ -77,8 +77,8 @@ def audit(
     all: common.AllOption = False,
 ) -> None:
     """Find the long, costly and damaged texts in a caption set."""
-    from ..._io.disk import check_outputs, new_file
     from ...auditing.audit import audit
+    from ...io.disk import check_outputs, new_file
     from ...views.audit import in_full
     from ...wording import count, visible
 

@@ -37,7 +37,7 @@ def train(
     all: common.AllOption = False,
 ) -> None:
     """Learn BPE merge rules from text."""
-    from ..._io.disk import check_outputs
+    from ...io.disk import check_outputs
     from ...training import trainer
     from ...training.trainer import PRACTICE
     from ...wording import visible
@@ -101,8 +101,8 @@ def dictionary(
     all: common.AllOption = False,
 ) -> None:
     """List a fairseq dictionary's tokens, ids and counts, or build a dict.txt."""
-    from ..._io.disk import check_outputs
     from ...dictionary import Dictionary
+    from ...io.disk import check_outputs
     from ...wording import count, visible
 
     files = common.matching_paths(files)

@@ -14,8 +14,8 @@ from .. import common
 from ..common import app
 
 if TYPE_CHECKING:
+    from ...engine.composed import ComposedTokenizer
     from ...records import Step
-    from ...tokenizers.composed import ComposedTokenizer
     from ...traces.trace import StageTrace, Steps, Trace
 
 
@@ -44,8 +44,9 @@ def explain(
     force: common.ForceOption = False,
 ) -> None:
     """Take a text through every stage of the tokenizer."""
+    from ...explain.tracing import trace
     from ...traces.storing import entries
-    from ...traces.trace import trace, word_index
+    from ...traces.trace import word_index
 
     if step and as_json:
         raise InputError("--step is for people and --json is for programs. Choose one.")
@@ -76,7 +77,7 @@ def _export(
     step: int | None,
     force: bool,
 ) -> None:
-    from ..._io.disk import check_outputs
+    from ...io.disk import check_outputs
     from ...views.blocks import say
 
     check_outputs(html, svg, overwrite=force)

@@ -68,7 +68,7 @@ def lab(
 
 def copy_lessons(source: Path, folder: Path, install_from: str | None = None) -> tuple[int, int]:
     """Copy the lessons that `folder` lacks. Return how many were copied, and how many kept."""
-    from ..._io.disk import new_file
+    from ...io.disk import new_file
 
     first_cell = None if install_from is None else _install_cell(install_from)
     try:

@@ -6,9 +6,9 @@ from random import Random
 import ftfy
 import regex
 
+from ...engine.fast.queue import merged
 from ...stages import ids, merge
 from ...stages.bytes import ALPHABET, spell
-from ...tokenizers.fast.queue import merged
 from ..checking import Coding, Puzzle
 from . import inputs
 from .pipeline import best_pair, tok, with_rules, words_of

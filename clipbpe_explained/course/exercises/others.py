@@ -3,8 +3,8 @@
 from random import Random
 
 from ...dictionary import Dictionary
+from ...explain.tracing import trace
 from ...stages.frame import frame
-from ...traces.trace import trace
 from ...wordpiece import Tokenizer, Vocab
 from ...wordpiece.match import MatchStep
 from ..checking import Coding, Puzzle

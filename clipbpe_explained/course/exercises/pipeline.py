@@ -6,12 +6,12 @@ from random import Random
 
 import ftfy
 
+from ...engine.clip import default_tokenizer
+from ...explain.tracing import trace
 from ...stages.bytes import ALPHABET, spell
 from ...stages.frame import frame
 from ...stages.merge import MergeStep, merge
 from ...stages.split import split
-from ...tokenizers.clip import default_tokenizer
-from ...traces.trace import trace
 from ..checking import Coding, Puzzle
 from . import inputs
 from .words import IF_REAL, unlike_a_word

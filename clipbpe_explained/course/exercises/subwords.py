@@ -9,11 +9,11 @@ from random import Random
 import ftfy
 
 from ...dictionary import Dictionary
+from ...engine.parts.splitting import GPT2, LLAMA3, Splitting
 from ...simple_tokenizer import basic_clean
 from ...stages.bytes import spell, utf8
 from ...stages.pairs import find_pairs
 from ...stages.split import named_pattern
-from ...tokenizers.parts.splitting import GPT2, LLAMA3, Splitting
 from ..checking import Coding, Puzzle
 from . import inputs
 

@@ -6,8 +6,8 @@ The package has no dictionary, and a rare word must not be refused. So only the 
 import re
 from functools import cache
 
+from ...engine.clip import default_tokenizer
 from ...stages.bytes import WORD_END
-from ...tokenizers.clip import default_tokenizer
 
 IF_REAL = "Right, if it is a real word. The check has no dictionary."
 

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
+from ...engine.composed import ComposedTokenizer
+from ...loading.choosing import Choice, as_tokenizer
 from ...records import record
 from ...stages.frame import Frame
 from ...stages.ids import Token
-from ...tokenizers.choosing import Choice, as_tokenizer
-from ...tokenizers.composed import ComposedTokenizer
 from ...traces.causes import Cause
-from ...traces.trace import MergeTree, Trace, trace
+from ...traces.trace import MergeTree, Trace
 from ...wording import first_sentence
 from ..answer import Answer, about, not_reproduced
+from ..tracing import trace
 from .boundaries import Boundary
 from .evidence import Evidence
 from .merged import Rerun

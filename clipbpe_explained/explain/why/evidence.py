@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from ...scripts import is_latin_text
+from ...engine.composed import ComposedTokenizer
 from ...stages.merge import MergeStop
-from ...tokenizers.composed import ComposedTokenizer
 from ...traces.causes import BECAUSE, Cause
 from ...traces.trace import Trace, WordEnd, WordTrace
 from ...wording import quote_token
+from ...writing_systems import is_latin_text
 from ..rules import tokens_after_ban
 from .boundaries import Boundary, between
 from .merged import MergedWord, Rerun

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from ...engine.composed import ComposedTokenizer
+from ...engine.parts.merges import Merges
+from ...engine.parts.spelling import Spelling
 from ...records import Alphabet, Pair
 from ...stages.bytes import CharacterBytes
 from ...stages.ids import Origin, Token
 from ...stages.merge import MergeStep
-from ...tokenizers.composed import ComposedTokenizer
-from ...tokenizers.parts.merges import Merges
-from ...tokenizers.parts.spelling import Spelling
 from ...traces.causes import Cause, spelled_in_bytes
 from ...traces.trace import WordTrace
 from ...wording import counted, hex_bytes, quote, quote_piece, quote_rule, quote_split, series

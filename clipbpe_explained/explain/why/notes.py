@@ -7,13 +7,13 @@ from itertools import chain, islice
 
 import regex
 
-from ...scripts import look_alikes
+from ...engine.parts.spelling import MissingByte
 from ...stages.clean import CleanStep
 from ...stages.ids import Origin
 from ...stages.split import Dropped
-from ...tokenizers.parts.spelling import MissingByte
 from ...traces.trace import WordEnd
 from ...wording import INVISIBLE, bytes_text, character_name, code_points, counted, quote, series
+from ...writing_systems import look_alikes
 from ..ports import transformers_note
 from . import whitespace
 from .evidence import Evidence

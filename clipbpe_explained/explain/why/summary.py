@@ -6,11 +6,11 @@ from itertools import chain, islice, pairwise
 
 import regex
 
-from ...scripts import script_of
 from ...stages.frame import Frame
 from ...stages.ids import Origin
 from ...traces.causes import Cause
 from ...wording import count, counted, quote, quote_spaced, series
+from ...writing_systems import script_of
 from ..vocabulary import Vocabulary
 from . import notes, one_word, whitespace
 from .boundaries import is_false_contraction

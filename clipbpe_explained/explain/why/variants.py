@@ -7,13 +7,13 @@ from enum import StrEnum
 
 import regex
 
+from ...engine.composed import ComposedTokenizer
 from ...errors import Error
 from ...records import Span
-from ...scripts import is_latin_text, look_alikes, script_of
 from ...stages.ids import Origin, Token
-from ...tokenizers.composed import ComposedTokenizer
-from ...traces.trace import trace
 from ...wording import INVISIBLE, character_name, code_points, counted, quote, quote_spaced
+from ...writing_systems import is_latin_text, look_alikes, script_of
+from ..tracing import trace
 from .typed_words import TypedWord
 
 LONGEST_WORD = 100

@@ -1,0 +1,35 @@
+from . import dictionary as dictionary
+from . import sentencepiece as sentencepiece
+from . import simple_tokenizer as simple_tokenizer
+from . import tiktoken as tiktoken
+from . import widgets as widgets
+from . import wordpiece as wordpiece
+from .auditing.audit import audit as audit
+from .engine.clip import ClipTokenizer as ClipTokenizer
+from .errors import Error as Error
+from .explain.alternatives import alternatives as alternatives
+from .explain.budget import budget as budget
+from .explain.compare import compare as compare
+from .explain.compare import id_layouts as id_layouts
+from .explain.diff import diff as diff
+from .explain.growth import growth as growth
+from .explain.growth import whole_at as whole_at
+from .explain.lookup import lookup as lookup
+from .explain.ports import ports as ports
+from .explain.search import search as search
+from .explain.tracing import trace as trace
+from .explain.vocabulary import similar as similar
+from .explain.why import why as why
+from .explain.why_not import why_not as why_not
+from .loading.recognise import load as load
+from .stages.ids import Token as Token
+from .stages.merge import MergeStep as MergeStep
+from .traces.causes import Cause as Cause
+from .traces.trace import Trace as Trace
+from .training.trainer import practice_corpus as practice_corpus
+from .training.trainer import train as train
+from .training.typed import from_rules as from_rules
+from .widgets.explorer import explore as explore
+from .widgets.training import explore_training as explore_training
+
+__version__: str

@@ -1,0 +1,193 @@
+"""Reading SentencePiece's own .model file. `sentencepiece_json.py` reads Hugging Face's form."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+from ..engine.mappings import ReadOnly
+from ..engine.parts.added import AddedToken, AddedTokens
+from ..engine.parts.cleaning import Fix
+from ..engine.parts.leftmost_merges import PieceTable
+from ..errors import DamagedFileError, MissingPackageError
+from ..sentencepiece.bpe_model import FallbackMerges
+from ..sentencepiece.charsmap import LongestFirst
+from ..sentencepiece.cleaning import (
+    PREFIX,
+    UNMARK,
+    ChunkedFix,
+    MarkCleaning,
+    MarkSplitting,
+    replacing,
+    stripping,
+    where_no_piece_crosses,
+)
+from ..sentencepiece.decoding import ModelDecoder
+from ..sentencepiece.rounding import single
+from ..sentencepiece.spelling import BYTE_PIECES, MARK, MarkSpelling, unmarked
+from ..sentencepiece.tokenizer import CarryingTokenizer, SentencePieceTokenizer
+from ..sentencepiece.unigram_model import Unigram
+from .json_file import UnsupportedError
+from .sentencepiece_json import build as build
+from .sentencepiece_json import fallback_problem
+from .sentencepiece_json import is_sentencepiece as is_sentencepiece
+
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
+"""The types of piece."""
+UNIGRAM, BPE, WORD, CHARACTER = range(1, 5)
+"""The types of model."""
+
+_FIRST_PIECE = re.compile(rb"\n.\n(.)", re.DOTALL)
+
+
+def is_model_file(data: bytes) -> bool:
+    """Whether `data` opens with a piece and its score, as a .model file does."""
+    found = _FIRST_PIECE.match(data)
+    return bool(found and data[4 + found[1][0] :][:1] == b"\x15")
+
+
+def read_model(data: bytes, name: str, source: object) -> SentencePieceTokenizer:
+    """The tokenizer in the bytes of a .model file. Errors call the file `source`."""
+    return _ModelFile(data, source).tokenizer(name)
+
+
+class _ModelFile:
+    def __init__(self, data: bytes, source: object) -> None:
+        self.source = source
+        self.proto = proto = self._parsed(data)
+        self.settings, self.normalizer = proto.trainer_spec, proto.normalizer_spec
+        self.vocab: dict[str, int] = {}
+        self.scores: dict[int, dict[str, float]] = {kind: {} for kind in range(NORMAL, BYTE + 1)}
+        for id, entry in enumerate(proto.pieces):
+            piece, score = entry.piece, entry.score
+            if not piece or not isinstance(piece, str) or piece in self.vocab:
+                self.damaged(f"piece {id} is empty, is not UTF-8, or repeats an earlier one")
+            if not math.isfinite(score) or abs(score) > 1e30:
+                self.damaged(f"piece {id} has the score {score}")
+            self.vocab[piece], self.scores[entry.type][piece] = id, score
+        self._check()
+
+    def _parsed(self, data: bytes) -> Any:
+        try:
+            from google.protobuf.message import DecodeError
+            from sentencepiece import sentencepiece_model_pb2
+        except ImportError:
+            raise MissingPackageError(
+                f"{self.source}: reading a SentencePiece model needs two more packages. Run "
+                "pip install 'clipbpe_explained[sentencepiece]', or load its tokenizer.json."
+            ) from None
+        try:
+            return sentencepiece_model_pb2.ModelProto.FromString(data)  # type: ignore[attr-defined]
+        except (DecodeError, UnicodeDecodeError):
+            self.damaged("it is cut short, or is not a SentencePiece model")
+
+    def damaged(self, problem: str) -> NoReturn:
+        raise DamagedFileError(f"{self.source}: {problem}. Get a new copy of the model.") from None
+
+    def refuse(self, what: str) -> NoReturn:
+        raise UnsupportedError(
+            f"{self.source}: a SentencePiece model with {what} is not supported. "
+            "For its ids, use the sentencepiece library."
+        )
+
+    def _check(self) -> None:
+        settings, scores = self.settings, self.scores
+        if not self.proto.HasField("normalizer_spec"):
+            self.damaged("it ends before its normalizer_spec")
+        if len(scores[UNKNOWN]) != 1 or not isinstance(settings.unk_surface, str):
+            self.damaged("it should have one unknown piece")
+        if {*scores[BYTE]} != ({*BYTE_PIECES} if settings.byte_fallback else set()):
+            self.damaged("byte_fallback goes with a piece for each of the 256 bytes")
+        is_bpe = settings.model_type == BPE
+        unsupported = {
+            "model_type=word": settings.model_type == WORD,
+            "model_type=char": settings.model_type == CHARACTER,
+            "treat_whitespace_as_suffix": settings.treat_whitespace_as_suffix,
+            "escape_whitespaces=false": not self.normalizer.escape_whitespaces,
+            "a denormalizer": self.proto.denormalizer_spec.precompiled_charsmap,
+            f"no piece for {MARK}": MARK not in scores[NORMAL] and MARK not in scores[USER_DEFINED],
+            "a space inside a user-defined piece": any(" " in p for p in scores[USER_DEFINED]),
+            "BPE but no byte_fallback": is_bpe and not settings.byte_fallback,
+            "BPE and unused pieces": is_bpe and scores[UNUSED],
+            "a control piece of one character": any(len(p) == 1 for p in scores[CONTROL]),
+        }
+        for what, found in unsupported.items():
+            if found:
+                self.refuse(what)
+
+    def tokenizer(self, name: str) -> SentencePieceTokenizer:
+        tokenizer = self._bpe(name) if self.settings.model_type == BPE else self._unigram(name)
+        settings, controls = self.settings, self.scores[CONTROL]
+        named = {"start": settings.bos_piece, "end": settings.eos_piece}
+        named["padding"] = settings.pad_piece
+        ids = {role: self.vocab[piece] for role, piece in named.items() if piece in controls}
+        tokenizer.named_ids = ReadOnly(ids | {"unknown": self.vocab[self._unknown]})
+        return tokenizer
+
+    @property
+    def _unknown(self) -> str:
+        return next(iter(self.scores[UNKNOWN]))
+
+    def _unigram(self, name: str) -> SentencePieceTokenizer:
+        normal = self.scores[NORMAL]
+        # A user-defined piece gets a score that no split of it can beat.
+        bonus = {p: single(0.1 * (len(p.encode()) - 1)) for p in self.scores[USER_DEFINED]}
+        model = Unigram(
+            self.vocab,
+            normal | bonus,
+            self._spelling(),
+            unknown=self._unknown,
+            lowest=min(normal.values(), default=0.0),
+            in_32_bits=True,
+        )
+        splitting = MarkSplitting(where_no_piece_crosses(model.scores))
+        cleaning = MarkCleaning(self._fixes())
+        return CarryingTokenizer(name, model, cleaning=cleaning, splitting=splitting)
+
+    def _bpe(self, name: str) -> SentencePieceTokenizer:
+        normal, whole = self.scores[NORMAL], self.scores[USER_DEFINED]
+        if problem := fallback_problem(normal, whole):
+            self.refuse(problem)
+        # Pieces with the same score share a rank, so that the leftmost goes first.
+        rank_of = {score: rank for rank, score in enumerate(sorted({*normal.values()})[::-1])}
+        table = PieceTable({piece: rank_of[score] for piece, score in normal.items()})
+        tokenizer = SentencePieceTokenizer(
+            name,
+            FallbackMerges(self.vocab, table, self._spelling()),
+            cleaning=MarkCleaning([*self._fixes(), UNMARK]),
+            splitting=MarkSplitting(where_no_piece_crosses(normal)),
+        )
+        added = (AddedToken(p, self.vocab[p], special=False, normalized=True) for p in whole)
+        tokenizer.added = AddedTokens(added, unmarked)
+        return tokenizer
+
+    def _fixes(self) -> Iterator[Fix]:
+        normalizer = self.normalizer
+        tidies = normalizer.remove_extra_whitespaces
+        if normalizer.add_dummy_prefix and not tidies:
+            yield PREFIX
+        if normalizer.precompiled_charsmap:
+            try:
+                table = LongestFirst(normalizer.precompiled_charsmap, self.scores[USER_DEFINED])
+            except ValueError:
+                self.damaged("its precompiled_charsmap is not a table of replacements")
+            if table.starts_a_key(" ") or b"  " in table.replacements:
+                self.refuse("a normalization rule from one space, or to two")
+            yield ChunkedFix("normalize", table.apply, chunks=table.chunks)
+        if tidies:
+            yield stripping(left=" ", right=" " + MARK)
+            yield replacing("collapse_whitespace", "  +", " ")
+            if normalizer.add_dummy_prefix:
+                yield PREFIX
+
+    def _spelling(self) -> MarkSpelling:
+        tidies, byte_fallback = self.normalizer.remove_extra_whitespaces, bool(self.scores[BYTE])
+        decoder = ModelDecoder(
+            controls=frozenset(self.scores[CONTROL]),
+            unknown=self._unknown,
+            unknown_text=self.settings.unk_surface,
+            byte_fallback=byte_fallback,
+            drops_first_space=self.normalizer.add_dummy_prefix or tidies,
+            drops_all_first_spaces=tidies,
+        )
+        return MarkSpelling(byte_fallback=byte_fallback, decoder=decoder)

@@ -1,0 +1,11 @@
+from .explorer import Boundaries as Boundaries
+from .explorer import Explorer as Explorer
+from .explorer import Lanes as Lanes
+from .explorer import Predict as Predict
+from .explorer import Ruler as Ruler
+from .explorer import Stepper as Stepper
+from .forms import ByteMap as ByteMap
+from .forms import Diff as Diff
+from .forms import Vocabulary as Vocabulary
+from .panel import Panel as Panel
+from .training import Trainer as Trainer

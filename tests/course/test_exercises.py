@@ -1,0 +1,383 @@
+"""Every checker accepts its solution, and says what is wrong with a plausible mistake."""
+
+import functools
+import html
+import inspect
+import re
+import sys
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import ftfy
+import pytest
+import tokenizers as hf
+from mutants import equivalent_mutants, mutants
+from screens import Page, flat, on_terminal
+
+import clipbpe_explained as bpe
+from clipbpe_explained.course import check, from_hub, reveal, running, source
+from clipbpe_explained.course.checking import Coding
+from clipbpe_explained.course.exercises import EXERCISES, build, pipeline
+from clipbpe_explained.stages.bytes import ALPHABET
+from clipbpe_explained.stages.merge import merge
+
+
+def never_whole(text):
+    words = build.split_text(build.clean_text(text))
+    return [build.VOCAB[piece] for word in words for piece in pipeline.tok.split_word(word)]
+
+
+def merge_once(symbols, ranks):
+    return build.join_pair(symbols, pipeline.best_pair(symbols, ranks))
+
+
+MISTAKES = {
+    "slots_needed": lambda text: len(text.split()) + 2,
+    "dear_word": "platypus",
+    "tidy": lambda text: re.sub(" +", " ", text).strip().lower(),
+    "disguise": " CAT ",
+    "split_ascii": lambda text: re.findall("[a-z]+|[0-9]+|[^ a-z0-9]+", text),
+    "false_contraction": "moon",
+    "utf8_length": lambda n: 1 + (n > 0x80) + (n > 0x800) + (n > 0x10000),
+    "symbol_for": lambda byte: chr(byte) if ord(ALPHABET[byte]) == byte else chr(256 + byte),
+    "best_pair": lambda symbols, ranks: next((p for p in pairwise(symbols) if p in ranks), None),
+    "double_merge": "papa",
+    "make_row": lambda ids, length: ([49406, *ids, 49407] + [0] * length)[:length],
+    "zero_inside": "wow!",
+    "case_1": "no_rule",
+    "case_2": "no_rule",
+    "case_3": "pattern",
+    "case_4": "past_cutoff",
+    "case_5": "lost_race",
+    "rule_to_ban": ("l", "a"),
+    "count_pairs": lambda words: dict.fromkeys((p for word in words for p in pairwise(word)), 1),
+    "tied_corpus": "ab ab ab cd cd",
+    "clean_text": lambda text: " ".join(html.unescape(ftfy.fix_text(text)).split()).lower(),
+    "split_text": lambda text: re.findall(r"\w+|[^\w\s]+", text),
+    "spell_word": lambda word: [ALPHABET[byte] for byte in word.encode()] + ["</w>"],
+    "join_pair": lambda symbols, p: " ".join(symbols).replace(" ".join(p), "".join(p)).split(),
+    "merge_word": merge_once,
+    "list_pieces": lambda rules: build.list_pieces(rules)[:-2],
+    "encode_text": never_whole,
+    "longest_prefix": lambda word, entries: next((e for e in entries if word.startswith(e)), None),
+    "training_rows": lambda ids, n: (([0, *ids] + [2] * n)[:n], ([*ids, 1] + [2] * n)[:n]),
+    "in_id_order": lambda words: sorted(dict.fromkeys(words), key=words.count, reverse=True),
+    "fillers_needed": lambda words: 8 - (4 + words) % 8,
+    "tokens_lost": lambda caption: max(0, len(pipeline.tok.encode(caption)) - 77),
+    "short_but_too_long": "🐱" * 30,
+    "count_in_corpus": lambda corpus: Counter(p for word in corpus for p in pairwise(word)),
+    "most_frequent": lambda counts: max(counts, key=counts.get, default=None),
+    "learn_rules": lambda counts, n: bpe.train(counts, n, "first_seen", like="plain").merges,
+    "decode_ids": lambda ids: "".join(pipeline.tok.decode([id]) for id in ids),
+    "unknown_words": lambda text, known: [w for w in text.split() if w.lower() not in known],
+    "more_bytes": "кошка",
+    "get_pairs": lambda word: list(pairwise(word)),
+    "escaped_twice": "&amp;lt;",
+    "attach_spaces": lambda text: ["Ġ" + word for word in text.split()],
+    "digit_groups": lambda digits: f"{int(digits):,}".split(","),
+    "all_splits": lambda word, pieces: EXERCISES["all_splits"].solution(word, pieces)[:2],
+    "best_split": lambda word, scores: min(
+        EXERCISES["all_splits"].solution(word, scores), key=len, default=None
+    ),
+}
+
+
+def blank(text): ...
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_solution_mistake_and_no_attempt(name):
+    assert check(name, EXERCISES[name].solution).status == "right"
+    assert check(name, MISTAKES[name]).status == "wrong"
+    assert check(name, ...).status == "unattempted"
+    for nonsense in (None, 7, "", (), [1, 2], "x" * 200_000, lambda *arguments: 1 / 0):
+        assert check(name, nonsense).status == "wrong"
+
+
+def test_a_wrong_answer_gets_the_smallest_failing_input():
+    verdict = check("split_ascii", MISTAKES["split_ascii"])
+    assert dict(verdict.details) == {"text": "'80'", "expected": "['8', '0']", "you gave": "['80']"}
+    assert "expected ['8', '0']" in flat(on_terminal(verdict))
+
+
+def test_a_blank_function_is_no_attempt_but_a_forgotten_return_is():
+    def forgetful(text):
+        text.lower()
+
+    assert check("tidy", blank).status == "unattempted"
+    assert dict(check("tidy", forgetful).details)["you gave"] == "None"
+
+
+def test_an_endless_loop_is_stopped():
+    def endless(code_point):
+        while True:
+            code_point += 1
+
+    assert "loop for ever" in dict(check("utf8_length", endless).details)["you gave"]
+
+
+def test_hints_solutions_and_answers_start_folded():
+    for result in (check("tidy", blank), reveal(bpe.trace("cat").stage("ids"))):
+        assert "<details" in result._repr_html_() and "<details open" not in result._repr_html_()
+
+
+def test_source_is_the_real_code_and_a_stale_note_is_an_error():
+    shown = Page(source(merge, {"winner = ": "a note"})).text
+    assert re.search(r"winner = min\(.*\)↳ a note", shown)
+    with pytest.raises(bpe.Error, match="No line of merge"):
+        source(merge, {"loser = ": "a note"})
+
+
+CODING = [name for name, exercise in EXERCISES.items() if isinstance(exercise, Coding)]
+ENCODER = ["clean_text", "split_text", "spell_word", "best_pair", "join_pair", "merge_word"]
+
+
+def solution_source(name):
+    return inspect.getsource(EXERCISES[name].solution)
+
+
+def survivors(changed, checked, scope):
+    """The mutants of the function `changed` with which the exercise `checked` passes."""
+    exercise, found = EXERCISES[checked], []
+    for line, code in mutants(solution_source(changed)):
+        exec(code, scope)
+        budget = running.Budget(steps_for_one_input=50_000)
+        if exercise.first_failure(scope[checked], budget)[1] is None:
+            found.append(line)
+    return sorted(found)
+
+
+@pytest.fixture
+def no_limit_on_the_whole_check(monkeypatch):
+    """So that no mutant fails only for being slow."""
+    monkeypatch.setattr(running, "INPUTS_AT_THE_LIMIT", 10_000)
+    monkeypatch.setattr(running, "SECONDS", 600)
+    monkeypatch.setattr(running, "SECONDS_FOR_ONE_INPUT", 600)
+
+
+@pytest.mark.parametrize("name", CODING)
+def test_every_mutant_fails(name, no_limit_on_the_whole_check):
+    scope = dict(EXERCISES[name].solution.__globals__)
+    assert survivors(name, name, scope) == equivalent_mutants(name)
+
+
+@pytest.mark.parametrize("name", ENCODER)
+def test_the_whole_encoder_fails_with_a_mutant_of_any_part(name, no_limit_on_the_whole_check):
+    scope = dict(vars(build))
+    for part in [*ENCODER, "encode_text"]:
+        exec(compile(solution_source(part), "<frozen, so not traced>", "exec"), scope)
+    exec(solution_source("merge_word"), scope)  # a wrong part can make it loop, so it is traced
+    same_ids = equivalent_mutants(name) + equivalent_mutants(f"{name} in encode_text")
+    assert survivors(name, "encode_text", scope) == sorted(same_ids)
+
+
+def notebook(tmp_path, *cells):
+    """The variables after these cells have run. Their source is in a file, as Jupyter's is."""
+    (file := tmp_path / "cells.py").write_text(text := "\n".join(cells), encoding="utf-8")
+    scope = {}
+    exec(compile(text, file, "exec"), scope)
+    return scope
+
+
+SETUP = (
+    "from clipbpe_explained.course.exercises.build import ALPHABET, RANKS, VOCAB, ftfy, html, regex"
+)
+IN_ORDER = """
+def merge_word(symbols, ranks):
+    for pair in sorted(ranks, key=ranks.get):
+        symbols = join_pair(symbols, pair)
+    return symbols
+"""
+OTHER_WAYS = {
+    "merge_word": IN_ORDER + solution_source("join_pair"),
+    "join_pair": """
+def join_pair(symbols, pair):
+    rest = list(symbols)
+    while rest:
+        yield rest.pop(0) + rest.pop(0) if tuple(rest[:2]) == pair else rest.pop(0)
+""",
+    "best_pair": """
+def best_pair(symbols, ranks):
+    pairs = set(zip(symbols, symbols[1:]))
+    best = min(pairs, key=lambda pair: ranks.get(pair, float("inf")), default=None)
+    return list(best) if best in ranks else None
+""",
+    "count_pairs": """
+from collections import Counter
+count_pairs = lambda words: Counter(pair for word in words for pair in zip(word, word[1:]))
+""",
+    "clean_text": """
+import ftfy, html, re
+def clean_text(text):
+    return re.sub(r"\\s+", " ", html.unescape(html.unescape(ftfy.fix_text(text)))).lower().strip()
+""",
+    "split_ascii": """
+import re
+split_ascii = re.compile(r"[a-z]+|\\d|[^\\sa-z\\d]+").findall
+""",
+    "make_row": """
+import numpy
+def make_row(ids, length):
+    row = numpy.zeros(length, int)
+    kept = [49406] + ids[:length - 2] + [49407]
+    row[:len(kept)] = kept
+    return row
+""",
+    "all_splits": """
+def all_splits(word, pieces):
+    if not word:
+        return [()]
+    starts = [piece for piece in pieces if word.startswith(piece)]
+    return [(first, *rest) for first in starts for rest in all_splits(word[len(first):], pieces)]
+""",
+    "decode_ids": """
+from clipbpe_explained.course.exercises.build import ALPHABET, VOCAB
+PIECES = {id: piece for piece, id in VOCAB.items()}
+BYTES = {symbol: byte for byte, symbol in ALPHABET.items()}
+def decode_ids(ids):
+    data = bytearray(BYTES[symbol] for id in ids for symbol in PIECES[id])
+    return data.replace(b"</w>", b" ").decode(errors="replace")
+""",
+}
+
+
+@pytest.mark.parametrize("name", OTHER_WAYS)
+def test_a_right_answer_written_another_way_passes(name, tmp_path):
+    assert check(name, notebook(tmp_path, OTHER_WAYS[name])[name]).message.startswith(
+        "Right on all"
+    )
+
+
+def test_trying_each_of_clips_rules_in_turn_is_slow_but_right(tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "SECONDS", 600)  # so that a busy machine changes nothing
+    monkeypatch.setattr(running, "SECONDS_FOR_ONE_INPUT", 600)
+    parts = map(solution_source, [*ENCODER, "encode_text"])
+    verdict = check("encode_text", notebook(tmp_path, SETUP, *parts, IN_ORDER)["encode_text"])
+    assert (verdict.status, "It is slow" in verdict.message) == ("right", True)
+
+
+def test_a_rank_of_zero_is_not_forgotten_by_the_first_inputs(tmp_path):
+    parts = "\n".join(map(solution_source, [*ENCODER, "encode_text"]))
+    scope = notebook(tmp_path, SETUP, parts.replace("if pair in ranks", "if ranks.get(pair)"))
+    for name in ("best_pair", "merge_word", "encode_text"):
+        passed, failure = EXERCISES[name].first_failure(scope[name], running.Budget(10**6))
+        assert failure and passed < len(EXERCISES[name].examples)
+
+
+def test_best_split_agrees_with_hugging_face():
+    exercise, compared = EXERCISES["best_split"], 0
+    for word, scores in exercise.cases:
+        if set(word) <= set(scores):
+            theirs = hf.Tokenizer(hf.models.Unigram(list(scores.items())))
+            assert exercise.truth(word, scores) == theirs.encode(word).tokens
+            compared += 1
+    assert compared > 100
+
+
+ENDLESS = {
+    "printing": "while True:\n        print('again', text)",
+    "one line": "while True: pass",
+    "catching": "while True:\n        try: text += ''\n        except: pass",
+    "yielding": "while True:\n        yield text",
+    "doubling": "while True:\n        text += text",
+    "in a library": "import json\n    while True:\n        json.dumps(text, indent=1)",
+}
+
+
+@pytest.mark.parametrize("kind", ENDLESS)
+def test_any_endless_loop_is_stopped_and_prints_little(kind, tmp_path, capsys):
+    tracer = sys.gettrace()
+    answer = notebook(tmp_path, f"def tidy(text):\n    {ENDLESS[kind]}")["tidy"]
+    verdict = replace(EXERCISES["tidy"], steps=50_000).judge(functools.partial(answer))
+    assert "loop for ever" in dict(verdict.details)["you gave"]
+    assert "in tidy" in dict(verdict.details)["stopped at"]
+    assert len(on_terminal(verdict)) < 2_000
+    assert ("again A Cat" in on_terminal(verdict)) == (kind == "printing")
+    assert capsys.readouterr() == ("", "") and sys.gettrace() is tracer
+
+
+def test_one_budget_covers_the_whole_check():
+    turns = []
+
+    def slow(byte):
+        for _ in range(3_000):
+            pass
+        turns.append(byte)
+        return ALPHABET[byte]
+
+    verdict = replace(EXERCISES["symbol_for"], steps=10_000).judge(slow)
+    assert verdict.status == "wrong" and "very slow" in dict(verdict.details)["you gave"]
+    assert 0 < len(turns) < 20
+
+
+def test_a_loop_on_a_late_input_is_not_taken_for_slowness():
+    def stuck_on_long_words(word):
+        while len(word) > 20:
+            pass
+        return build.spell_word(word)
+
+    assert check("spell_word", stuck_on_long_words).status == "wrong"
+
+
+def test_exit_is_only_a_wrong_answer():
+    assert dict(check("tidy", sys.exit).details)["you gave"].startswith("SystemExit")
+
+
+def test_long_values_show_where_they_first_differ():
+    def swapped(rules):
+        *pieces, start, end = build.list_pieces(rules)
+        return [*pieces, end, start]
+
+    verdict = check("list_pieces", swapped)
+    where = dict(verdict.details)["first difference"]
+    assert where.startswith("at index 513: expected ['in', '<|startoftext|>'")
+    assert len(on_terminal(verdict)) < 2_500
+
+
+def test_the_line_that_raised_is_shown(tmp_path):
+    scope = notebook(tmp_path, "def last(t):\n    return t[99]", "def tidy(t):\n    return last(t)")
+    details = dict(check("tidy", scope["tidy"]).details)
+    assert details["raised by"] == "return t[99]  # line 2, in last"
+    assert details["you gave"].startswith("IndexError")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "said"),
+    [
+        ("spell_word", [], "ALPHABET is made by a setup cell that has not run"),
+        ("clean_text", [], "html is not imported"),
+        ("merge_word", [], "If a cell above defines best_pair"),
+        ("merge_word", ["def best_pair(s, r): ..."], "best_pair, which you have not written"),
+        ("decode_ids", [SETUP, "VOCAB = {}"], "VOCAB is empty"),
+    ],
+)
+def test_a_skipped_cell_is_named(name, cells, said, tmp_path):
+    assert said in check(name, notebook(tmp_path, *cells, solution_source(name))[name]).message
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "others"),
+    [
+        ("dear_word", "tzatziki zugzwang Axolotl", "xxxxxxx qzxqzxq jqazxvkq axolotls!"),
+        ("double_merge", "murmurs couscous singings", "xxxxxxx ababababa inqzinqzx 1212a"),
+        ("false_contraction", "Llama very reupholster", "re rexxx llzq reqzxj"),
+    ],
+)
+def test_a_puzzle_that_asks_for_a_word_takes_only_words(name, words, others):
+    assert {check(name, word).status for word in words.split()} == {"right"}
+    assert {check(name, other).status for other in others.split()} == {"wrong"}
+
+
+def test_from_hub_steps_aside_without_the_hubs_client(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)  # as in a browser
+    assert from_hub("openai-community/gpt2") is None
+    assert capsys.readouterr().out.startswith("Skipped: openai-community/gpt2")
+
+
+def test_from_hub_turns_progress_bars_off_only_while_it_loads(monkeypatch):
+    from huggingface_hub.utils import are_progress_bars_disabled as are_off
+
+    before = are_off()
+    monkeypatch.setattr("clipbpe_explained.loading.recognise.load", lambda name: are_off())
+    assert from_hub("a/model") is True and are_off() == before
