@@ -223,7 +223,7 @@ IdAndPiece = tuple[int, str]
 
 
 @record
-class Layout:
+class IdLayout:
     """One system's ids. A `str` in place of an entry says why there is no fixed one."""
 
     name: str
@@ -240,7 +240,7 @@ class Layout:
 @record
 class Layouts(Showable):
     view_module = "compare"
-    layouts: tuple[Layout, ...] = field(repr=False)
+    layouts: tuple[IdLayout, ...] = field(repr=False)
 
 
 def id_layouts() -> Layouts:
@@ -250,7 +250,7 @@ def id_layouts() -> Layouts:
     [(0, '!'), (2, '<pad>'), (0, '[PAD]'), (1, '<pad>')]
     """
     vocab, dictionary = Vocab.from_words("<unk>"), Dictionary()
-    clip = Layout(
+    clip = IdLayout(
         name="CLIP",
         start=(START_ID, START),
         end=(END_ID, END),
@@ -260,7 +260,7 @@ def id_layouts() -> Layouts:
         order="bytes, word-final bytes, rules, specials",
         size=f"{END_ID + 1:,}",
     )
-    pipeline = Layout(
+    pipeline = IdLayout(
         name="WordPiece pipeline",
         start=(vocab["<s>"], "<s>"),
         end=(vocab["</s>"], "</s>"),
@@ -270,7 +270,7 @@ def id_layouts() -> Layouts:
         order="3 specials, then the file's order",
         size="rounded up to a multiple of 8",
     )
-    bert = Layout(
+    bert = IdLayout(
         name="BERT",
         start=(101, "[CLS]"),
         end=(102, "[SEP]"),
@@ -283,7 +283,7 @@ def id_layouts() -> Layouts:
     start, end, padding, unknown = (
         (dictionary.index(symbol), symbol) for symbol in ("<s>", "</s>", "<pad>", "<unk>")
     )
-    fairseq = Layout(
+    fairseq = IdLayout(
         name="fairseq",
         start=start,
         end=end,

@@ -6,8 +6,7 @@ import merge_oracle as oracle
 import pytest
 
 import clipbpe_explained as bpe
-from clipbpe_explained.explain.lookup import impossibility, witness
-from clipbpe_explained.explain.vocabulary import Vocabulary
+from clipbpe_explained.explain.vocabulary import Vocabulary, impossibility, witness
 from clipbpe_explained.wordpiece import Tokenizer, Vocab
 
 
@@ -157,7 +156,7 @@ def test_a_bad_search(options, message):
 
 
 def test_a_slow_regex_is_stopped(monkeypatch):
-    monkeypatch.setattr("clipbpe_explained.explain.search.MAX_SECONDS", 0.05)
+    monkeypatch.setattr("clipbpe_explained.explain.vocabulary.MAX_SECONDS", 0.05)
     with pytest.raises(bpe.Error, match="too long"):
         bpe.search(r"(.?){30}(.?){30}\1\2[0-9]{2}", match="regex")
 

@@ -12,12 +12,11 @@ from ...traces.trace import MergeTree, Trace
 from ...wording import first_sentence
 from ..answer import Answer, about, not_reproduced
 from ..tracing import trace
-from .boundaries import Boundary
+from ..typed_words import TypedWord
+from .boundaries import Boundary, Rerun
 from .evidence import Evidence
-from .merged import Rerun
 from .notes import all_notes
 from .summary import summarise
-from .typed_words import TypedWord
 from .variants import Variant
 
 

@@ -1,13 +1,34 @@
-"""A boundary between two tokens, and why there is one between two words."""
+"""A boundary between two tokens, and why it is there."""
 
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
-from ...records import Showable, Spelled, record
-from ...stages.ids import Token
+from ...engine.composed import ComposedTokenizer
+from ...engine.parts.merges import Merges
+from ...engine.parts.spelling import Spelling
+from ...records import Alphabet, Pair, Showable, Spelled, record
+from ...stages.bytes import CharacterBytes
+from ...stages.ids import Origin, Token
+from ...stages.merge import MergeStep
 from ...stages.split import Word
-from ...traces.causes import Cause
-from ...wording import character_name, quote, quote_spaced
-from ..rules import Race
+from ...traces.causes import Cause, spelled_in_bytes
+from ...traces.trace import WordTrace
+from ...wording import (
+    character_name,
+    counted,
+    hex_bytes,
+    quote,
+    quote_piece,
+    quote_rule,
+    quote_spaced,
+    quote_split,
+    series,
+)
+from ..rules import Race, broken_pairs, cutoff_clause, cuts, run, tokens_after_ban, twin_of
 
 
 @record
@@ -102,3 +123,196 @@ def is_false_contraction(left: Word, right: Word) -> bool:
 
 def _kind(word: Word) -> str:
     return _KINDS.get(word.branch, "a word of its own")
+
+
+RERUN_BYTES = 64 * 64
+"""How much re-running one word gets: enough for every race in a word of 64 bytes. A longer word
+has only its first few races re-run, or the time would grow with the square of its length."""
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """What the word numbered `word` becomes with one rule banned."""
+
+    word: int
+    banned: Pair
+    pieces: tuple[str, ...]
+
+
+class MergedWord:
+    """One word's merging, with the evidence for each boundary that it left."""
+
+    def __init__(self, word: WordTrace, tokenizer: ComposedTokenizer, rules: Merges) -> None:
+        self.word, self.tokenizer, self.rules, self.tokens = word, tokenizer, rules, word.tokens
+        self.alphabet = rules.spelling.alphabet
+        self.cuts = [*accumulate(len(token.data) for token in self.tokens[:-1])]
+        self.bytes = [
+            (step, before)
+            for step in word.of(CharacterBytes)
+            for before, (_, symbol) in enumerate(step.byte_symbols())
+            if symbol is not None
+        ]
+        self._reruns: dict[Pair, tuple[tuple[str, ...], set[int]]] = {}
+        self._lost: dict[int, list[tuple[MergeStep, Pair, str]]] = defaultdict(list)
+        symbol_starts = [0, *cuts(word.symbols, rules.spelling)]
+        for step, place, pair, symbol in broken_pairs(word.symbols, word.merges):
+            if pair in rules.ranks:
+                self._lost[symbol_starts[place]].append((step, pair, symbol))
+
+    def boundaries(self) -> Iterator[Boundary]:
+        """The word's boundaries, numbered from 0."""
+        for index, cut in enumerate(self.cuts):
+            yield self._boundary(index, cut, *self.tokens[index : index + 2])
+
+    def rerun(self, banned: Pair) -> Rerun:
+        """The re-run behind a race that has one."""
+        return Rerun(self.word.index, banned, self._reruns[banned][0])
+
+    def _boundary(self, index: int, cut: int, left: Token, right: Token) -> Boundary:
+        rules, pair = self.rules, (self._symbol(left), self._symbol(right))
+        rank, joined = rules.table.rank_of(pair), "".join(pair)
+        past = None if rank is None or rank < rules.cutoff else rank - rules.cutoff
+        twin = None if joined in rules.vocab else twin_of(joined, rules)
+        races = (self._race(cut, *lost) for lost in self._lost[cut])
+        race = min(races, key=tokens_after_ban, default=None)
+
+        rule = quote_rule(pair, self.alphabet)
+        said: dict[Cause, str] = {}
+        if rank is not None and past is None:  # merging stopped short of a rule: it must be banned
+            said[Cause.BANNED] = f"The rule {rule} (rank {rank:,}) is banned."
+        elif rules.banned and cut not in self._unbanned[0]:
+            said[Cause.BANNED] = self._unbanned[1]
+        character, before = self.bytes[cut]
+        if in_bytes := self._in_bytes(cut):
+            said[Cause.BYTE_FALLBACK] = spelled_in_bytes(in_bytes)
+        elif before:
+            said[Cause.INSIDE_CHARACTER] = _inside_character(character, before)
+        if race and race.decisive:
+            said[Cause.LOST_RACE] = self._lost_race(race)
+        if twin:
+            said[Cause.WORD_END] = _word_end(twin, rules.spelling)
+        if rank is None and not in_bytes:
+            cause = Cause.NO_ENTRY if rules.by_piece else Cause.NO_RULE
+            said[cause] = _no_rule(pair, rules)
+        if rank is not None and past is not None:
+            how_far = f"{past:,} past the cutoff" if past else "the very first past the cutoff"
+            said[Cause.PAST_CUTOFF] = (
+                f"The rule {rule} is in the table at rank {rank:,}, which is "
+                f"{how_far}: {cutoff_clause(self.tokenizer)}."
+            )
+        if race and not race.decisive:
+            said[Cause.LOST_RACE] = self._lost_race(race)
+        return Boundary(
+            index,
+            left,
+            right,
+            causes=tuple(said),
+            sentences=tuple(said.values()),
+            rank=rank,
+            past=past,
+            twin=twin,
+            race=race,
+            alphabet=self.alphabet,
+        )
+
+    def _symbol(self, token: Token) -> str:
+        """What merging knew a token as."""
+        unknown = token.origin is Origin.UNKNOWN
+        return self.rules.spelling.piece(token.data) if unknown else token.piece
+
+    def _in_bytes(self, cut: int) -> str | None:
+        """The character at `cut`, if it has no symbol of its own and fell back on its bytes."""
+        if self.alphabet is Alphabet.CHARACTERS:
+            for step, _ in self.bytes[cut - 1 : cut + 1]:
+                if not step.symbols[0].startswith(self.rules.spelling.piece(step.data)):
+                    return step.character
+        return None
+
+    def _race(self, cut: int, step: MergeStep, loser: Pair, contested: str) -> Race:
+        affordable = len(self._reruns) < max(RERUN_BYTES // len(self.bytes), 4)
+        if step.pair not in self._reruns and affordable:
+            again, _ = run(self.word.symbols, self.rules.without(step.pair).ranks, self.rules)
+            self._reruns[step.pair] = tuple(again), set(cuts(again, self.rules.spelling))
+        tokens, decisive = None, False
+        if step.pair in self._reruns:
+            pieces, new_cuts = self._reruns[step.pair]
+            tokens, decisive = len(pieces), len(pieces) < len(self.tokens) and cut not in new_cuts
+        loser_rank = self.rules.ranks[loser]
+        return Race(
+            winner=step.pair,
+            winner_rank=step.rank,
+            loser=loser,
+            loser_rank=loser_rank,
+            contested=contested,
+            tokens_if_banned=tokens,
+            decisive=decisive,
+        )
+
+    def _lost_race(self, race: Race) -> str:
+        winner, taken = (
+            quote_rule(race.winner, self.alphabet),
+            quote_piece(race.contested, self.alphabet),
+        )
+        if race.winner == race.loser:
+            story = (
+                f"The rule {winner} (rank {race.winner_rank:,}) fits here too, but it works from "
+                f"left to right and had already used the {taken}"
+            )
+        elif race.winner_rank == race.loser_rank:
+            story = (
+                f"The rules {winner} and {quote_rule(race.loser, self.alphabet)} have the same "
+                f"rank, {race.winner_rank:,}, so the one on the left took the {taken}"
+            )
+        else:
+            story = (
+                f"The rule {winner} (rank {race.winner_rank:,}) took the {taken} before "
+                f"{quote_rule(race.loser, self.alphabet)} (rank {race.loser_rank:,}) could use it"
+            )
+        if race.tokens_if_banned is None:
+            return f"{story}; the word is too long to re-run without every such rule."
+        if race.decisive:
+            pieces = quote_split(self._reruns[race.winner][0], self.alphabet)
+            return f"{story}; ban {winner} and the word becomes {pieces}."
+        if race.tokens_if_banned < len(self.tokens):
+            return f"{story}, but this boundary stays even with {winner} banned."
+        tokens = counted(race.tokens_if_banned, "token")
+        return f"{story}, but banning {winner} saves nothing: it gives {tokens}."
+
+    @cached_property
+    def _unbanned(self) -> tuple[set[int], str]:
+        """The word's cuts when the bans are lifted, and a sentence on that re-run."""
+        pieces, used = run(self.word.symbols, self.rules.unbanned().ranks, self.rules)
+        rules = series(
+            [quote_rule(pair, self.alphabet) for pair in used if pair not in self.rules.ranks]
+        )
+        sentence = f"Without the ban on {rules} there is no boundary here: the word would be "
+        sentence += f"{quote_split(pieces, self.alphabet)}."
+        return set(cuts(pieces, self.rules.spelling)), sentence
+
+
+def _inside_character(step: CharacterBytes, before: int) -> str:
+    return (
+        f"The character {quote(step.character)} is stored as {len(step.data)} bytes "
+        f"({hex_bytes(step.data)}), and a new token starts at byte {before + 1} of them."
+    )
+
+
+def _no_rule(pair: Pair, rules: Merges) -> str:
+    left, right = (quote_piece(piece, rules.spelling.alphabet) for piece in pair)
+    if rules.by_piece:
+        joined = quote_piece("".join(pair), rules.spelling.alphabet)
+        if "".join(pair) in rules.vocab:
+            return f"{joined} is a reserved piece, which merging never makes."
+        return f"Neighbours merge only if together they are an entry, and {joined} is not one."
+    size = counted(len(rules.table), "rule")
+    return f"The whole table has {size}, and none joins {left} to {right}."
+
+
+def _word_end(twin: str, spelling: Spelling) -> str:
+    suffix = spelling.suffix
+    letters = quote_piece(twin.removesuffix(suffix), spelling.alphabet)
+    if twin.endswith(suffix):
+        where = f"only at the end of a word (with “{suffix}”), and here the word goes on"
+    else:
+        where = f"only for a word that goes on (without “{suffix}”), and here the word ends"
+    return f"The vocabulary does have {letters}, but {where}."

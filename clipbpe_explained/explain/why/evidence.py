@@ -13,9 +13,8 @@ from ...traces.trace import Trace, WordEnd, WordTrace
 from ...wording import quote_token
 from ...writing_systems import is_latin_text
 from ..rules import tokens_after_ban
-from .boundaries import Boundary, between
-from .merged import MergedWord, Rerun
-from .typed_words import TypedWord, typed_words
+from ..typed_words import TypedWord, typed_words
+from .boundaries import Boundary, MergedWord, Rerun, between
 from .variants import Variant, variants_of
 
 Inside = tuple[Sequence[Boundary], Sequence[Rerun]]

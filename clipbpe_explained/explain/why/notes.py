@@ -14,10 +14,10 @@ from ...stages.split import Dropped
 from ...traces.trace import WordEnd
 from ...wording import INVISIBLE, bytes_text, character_name, code_points, counted, quote, series
 from ...writing_systems import look_alikes
-from ..ports import transformers_note
+from ..prompts.ports import transformers_note
+from ..typed_words import LOOKS_SPECIAL, places_in
 from . import whitespace
 from .evidence import Evidence
-from .typed_words import LOOKS_SPECIAL, places_in
 from .variants import NEEDED, look_alike_clause
 
 MAX_NOTES = 8

@@ -21,9 +21,9 @@ from ...wording import (
     quote_token,
     series,
 )
+from ..typed_words import TypedWord
 from .boundaries import Boundary
 from .evidence import Evidence
-from .typed_words import TypedWord
 from .variants import Change, Variant, faults, remedy
 
 

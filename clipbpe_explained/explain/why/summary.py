@@ -11,11 +11,11 @@ from ...stages.ids import Origin
 from ...traces.causes import Cause
 from ...wording import count, counted, quote, quote_spaced, series
 from ...writing_systems import script_of
+from ..typed_words import LOOKS_SPECIAL, TypedWord
 from ..vocabulary import Vocabulary
 from . import notes, one_word, whitespace
 from .boundaries import is_false_contraction
 from .evidence import Evidence
-from .typed_words import LOOKS_SPECIAL, TypedWord
 from .variants import Change, faults, remedy
 
 # A script counts as poorly served if it has less than this share of the vocabulary's entries,

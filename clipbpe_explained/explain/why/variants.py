@@ -14,7 +14,7 @@ from ...stages.ids import Origin, Token
 from ...wording import INVISIBLE, character_name, code_points, counted, quote, quote_spaced
 from ...writing_systems import is_latin_text, look_alikes, script_of
 from ..tracing import trace
-from .typed_words import TypedWord
+from ..typed_words import TypedWord
 
 LONGEST_WORD = 100
 """A longer word is not tried in other spellings."""

@@ -7,8 +7,8 @@ import regex
 from ...records import Span
 from ...stages.ids import Token
 from ...wording import count, counted, quote_spaced
+from ..typed_words import places_in
 from .evidence import Evidence
-from .typed_words import places_in
 
 
 def trailing_space(evidence: Evidence) -> Iterator[str]:

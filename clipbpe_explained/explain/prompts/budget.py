@@ -1,0 +1,207 @@
+"""What a text costs in the model's row of slots, and what does not fit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import overload
+
+import regex
+
+from ...errors import InputError, LimitError
+from ...limits import check_count
+from ...loading.choosing import Choice, as_tokenizer
+from ...records import Span, record
+from ...stages.frame import CONTEXT_LENGTH, Frame, frame
+from ...stages.ids import Token
+from ...traces.trace import Trace
+from ...wording import counted, quote, quote_token
+from ..answer import Answer
+from ..tracing import trace
+from ..typed_words import word_spans
+from .ports import transformers_note
+from .webui import WebUiBudget, webui_budget
+
+MAX_SLOTS = 1_000_000
+
+_INSIDE = r"[^()\[\]<>]{1,200}"
+_WEIGHT = regex.compile(
+    rf"[(\[<]{_INSIDE}: *[-+]?[0-9]*\.?[0-9]+ *[)\]>]"  # (cat:1.2), [cat:0.5], <lora:cat:0.8>
+    rf"|\(\({_INSIDE}\)\)|\[\[{_INSIDE}\]\]"  # ((cat)), [[cat]]
+    rf"|\({_INSIDE}\)(?:[0-9]\.[0-9]+|\+\+*|--+)"  # (cat)1.2, (cat)++
+    r"|\p{L}{1,40}::-?[0-9][0-9.]*"  # cat::2
+    r"|\bBREAK\b|\\[()]|<\w+:[^<>]{1,200}>"  # BREAK, \(, <lora:cat>
+)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A word or a phrase as it was typed, and what it costs."""
+
+    text: str
+    span: Span
+    tokens: int
+    positions: tuple[int, ...]
+    """The slots that its tokens fill. In CLIP, slot 0 is the start token's."""
+    dropped: int
+    """How many of its tokens are cut off."""
+
+
+@record
+class Budget(Answer):
+    """The row of slots, with the cost of each word and of each comma-separated phrase."""
+
+    view_module = "prompts"
+    used: int
+    """All the text's tokens, whether or not they fit. The start and end tokens do not count."""
+    room: int
+    """The slots between the start and end tokens."""
+    text: str
+    kept: tuple[Token, ...]
+    dropped: tuple[Token, ...]
+    dropped_text: str
+    """What is cut off, as typed. A character counts if any of its bytes is lost."""
+    cut_word: str | None
+    """The word that the cut falls inside, if it does."""
+    frame: Frame
+    words: tuple[Cost, ...]
+    phrases: tuple[Cost, ...]
+    """Each includes the comma that ends it."""
+    notes: tuple[str, ...]
+
+
+@overload
+def budget(
+    text: str, tokenizer: Choice = None, *, context_length: int | None = None, syntax: None = None
+) -> Budget: ...
+@overload
+def budget(
+    text: str, tokenizer: Choice = None, *, context_length: int | None = None, syntax: str
+) -> WebUiBudget: ...
+def budget(
+    text: str,
+    tokenizer: Choice = None,
+    *,
+    context_length: int | None = None,
+    syntax: str | None = None,
+) -> Budget | WebUiBudget:
+    """Fit `text` into the model's row, cutting off what is too much.
+
+    `context_length` is the model's own by default: 77 for CLIP. With `syntax="webui"`, the text
+    is counted as an image-generation web UI counts it.
+
+    >>> [(word.text, word.positions) for word in budget("A firecracker").words]
+    [('A', (1,)), ('firecracker', (2, 3, 4))]
+    >>> budget("(red fox:1.2) BREAK blue sky", syntax="webui").counter
+    77
+    """
+    tokenizer = as_tokenizer(tokenizer)
+    if syntax is not None:
+        if syntax != "webui":
+            raise InputError(f'No syntax is called {syntax!r}. The only one is "webui".')
+        if context_length not in (None, CONTEXT_LENGTH):
+            raise InputError("A web UI's chunks always have 77 slots. Leave out context_length.")
+        return webui_budget(text, tokenizer)
+    if context_length is not None and check_count("context_length", context_length) > MAX_SLOTS:
+        raise LimitError(f"context_length is too large. The most is {MAX_SLOTS:,}.")
+    framing, traced = tokenizer.need_row("`budget`", context_length), trace(text, tokenizer)
+    found = budget_of(traced, framing.frame(traced.ids))
+    notes = filter(None, [*found.notes, transformers_note(text, tokenizer)])
+    return replace(found, notes=tuple(notes), alphabet=tokenizer.spelling.alphabet)
+
+
+def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
+    """`budget`, for a text that is already traced. `row` is the trace's own by default."""
+    row = row or next(iter(traced.of(Frame)), None) or next(frame([]))
+    text, tokens, room, first = traced.text, tuple(traced.tokens), row.room, row.text_at
+    kept, dropped = tokens[:room], tokens[room:]
+
+    def cost(places: Sequence[int]) -> Cost:
+        start, end = tokens[places[0]].span[0], tokens[places[-1]].span[1]
+        if text[start:end].strip():  # some tokenizers keep the space in front of a word
+            start = end - len(text[start:end].lstrip())
+        positions = tuple(first + place for place in places if place < room)
+        lost = len(places) - len(positions)
+        return Cost(text[start:end], (start, end), len(places), positions, dropped=lost)
+
+    words = tuple(map(cost, _typed_words(text, tokens)))
+    cut_word = next((word.text for word in words if word.positions and word.dropped), None)
+    dropped_text = text[dropped[0].span[0] : dropped[-1].span[1]] if dropped else ""
+    return Budget(
+        summary=_summary(kept, dropped, room, dropped_text, cut_word),
+        used=len(tokens),
+        room=room,
+        text=text,
+        tokenizer=traced.tokenizer,
+        what_if=traced.what_if,
+        kept=kept,
+        dropped=dropped,
+        dropped_text=dropped_text,
+        cut_word=cut_word,
+        frame=row,
+        words=words,
+        phrases=tuple(map(cost, _phrases(tokens))),
+        notes=tuple(_notes(traced, row)),
+    )
+
+
+def _typed_words(text: str, tokens: Sequence[Token]) -> Iterator[range]:
+    """The tokens of each word as it was typed: `85mm` is one, though the pattern makes three."""
+    inside = {at for start, end in word_spans(text) for at in range(start + 1, end)}
+    start = 0
+    for place, (left, right) in enumerate(pairwise(tokens), start=1):
+        spaced = right.data[:1].isspace() and not left.data.isspace()
+        if spaced or not (left.word == right.word or right.span[0] in inside):
+            yield range(start, place)
+            start = place
+    if tokens:
+        yield range(start, len(tokens))
+
+
+def _phrases(tokens: Sequence[Token]) -> Iterator[range]:
+    start = 0
+    for end, token in enumerate(tokens, start=1):
+        if b"," in token.data or end == len(tokens):
+            yield range(start, end)
+            start = end
+
+
+def _summary(
+    kept: Sequence[Token], dropped: Sequence[Token], room: int, lost: str, cut_word: str | None
+) -> str:
+    if not dropped:
+        spare = f"{room - len(kept):,}" if len(kept) < room else "none"
+        return (
+            f"The text fits: it uses {len(kept):,} of {room:,} token slots, with {spare} to spare."
+        )
+    if cut_word is None:
+        where = "between words" if kept else "before the first word"
+    else:
+        where = f"inside {quote(cut_word)}, after {quote_token(kept[-1])}"
+    return (
+        f"The text is too long: it has {counted(len(kept) + len(dropped), 'token')} and there is "
+        f"room for {room:,}. The cut falls {where}, and takes {counted(len(dropped), 'token')} "
+        f"off the end: {quote(lost, 120)}."
+    )
+
+
+def _notes(traced: Trace, row: Frame) -> Iterator[str]:
+    if traced.own_ids is not None:
+        yield (
+            f"The live tokenizer gives other ids ({len(traced.own_ids):,} of them) than its data "
+            "does when it is run here, so this count may not be the one that it makes."
+        )
+    if row.pooled_at is None:  # the model is not CLIP
+        return
+    if weight := _WEIGHT.search(traced.text):
+        yield (
+            f"{quote(weight[0])} looks like prompt syntax, which CLIP reads as ordinary text. "
+            'Image-generation front ends differ: for a web UI\'s count, use syntax="webui" '
+            "(--syntax webui)."
+        )
+    if row.pooled_at < row.text_at + row.kept:
+        end = row.first_end_at
+        unless = f" transformers reads slot {end} unless `eos_token_id` is 2." if end else ""
+        yield (
+            f"The model reads its text vector at slot {row.pooled_at}, the first with the row's "
+            f"highest id, so the tokens after that slot do not reach it.{unless}"
+        )

@@ -1,0 +1,337 @@
+"""One text under the original tokenizer and its ports, with the stage behind each difference.
+
+They all have the same merge table. They differ in the parts around it.
+"""
+
+import copy
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import regex
+
+from ...engine.clip import ClipCleaning, ClipSplitting
+from ...engine.composed import ComposedTokenizer
+from ...engine.old_unicode import IDEOGRAPHS
+from ...engine.parts.added import AddedToken
+from ...engine.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix
+from ...engine.parts.merges import Merges
+from ...engine.parts.splitting import Splitting
+from ...engine.table import shipped_table
+from ...errors import InputError
+from ...limits import MAX_TRACE_CHARACTERS, check_text
+from ...loading.choosing import Choice, as_tokenizer
+from ...records import Alphabet, record
+from ...stages.clean import readable_entities
+from ...stages.frame import CONTEXT_LENGTH, PAD_ID, frame
+from ...stages.ids import END, START
+from ...stages.split import BRANCHES, PATTERN, named_pattern
+from ...wording import quote, quote_piece, series
+from ..answer import Answer, about
+
+
+@dataclass(frozen=True)
+class Departure:
+    """One way in which a port departs from the original, and the parts that it replaces."""
+
+    stage: str
+    sentence: str
+    parts: Mapping[str, Any]
+
+
+ORIGINAL = {
+    "cut_out": (),
+    "cleaning": ClipCleaning(),
+    "splitting": ClipSplitting(),
+    "specials": {START: START, END: END},
+}
+_OPEN_CLIP_PATTERN = named_pattern(BRANCHES | {"special": "<(?:start|end)_of_text>"}, PATTERN.flags)
+_SPECIAL_IN_THREE = named_pattern({"part": r"^<\|(?=\p{L})|\p{L}+(?=\|>$)|(?s:.+)"})
+
+OPEN_CLIP = (
+    Departure(
+        "split",
+        "It spells the special tokens “<start_of_text>” and “<end_of_text>”.",
+        {
+            "splitting": Splitting(_OPEN_CLIP_PATTERN),
+            "specials": {"<start_of_text>": START, "<end_of_text>": END},
+        },
+    ),
+)
+TRANSFORMERS = (
+    Departure(
+        "split",
+        "It cuts special tokens out of the typed text first, even straight after punctuation.",
+        {"cut_out": (START, END)},
+    ),
+    Departure(
+        "clean",
+        "It does not run ftfy, decode entities, or give a Greek word its final sigma.",
+        {"cleaning": Cleaning([NFC, ONE_SPACE, LOWER])},
+    ),
+    Departure(
+        "split",
+        "It takes only an exactly typed special token as special.",
+        {"splitting": Splitting(PATTERN, _SPECIAL_IN_THREE), "specials": {}},
+    ),
+    Departure(
+        "split",
+        "Its pattern does not ignore case, which matters for long s and for U+0345.",
+        {"splitting": Splitting(named_pattern(BRANCHES), _SPECIAL_IN_THREE)},
+    ),
+)
+EXCLAMATION_PADDING = Departure(
+    "split",
+    "As the padding, “!” is a special token: each one typed is cut out and becomes id 0.",
+    {"cut_out": (START, END, "!")},
+)
+
+
+def _fix_text(text: str) -> str:
+    import ftfy  # slow to load, and `why` on plain text never needs it
+
+    with readable_entities():
+        return ftfy.fix_text(text)
+
+
+def _space_ideographs(text: str) -> str:
+    return _IDEOGRAPH.sub(r" \g<0> ", text)
+
+
+def _delete_controls(text: str) -> str:
+    """Category C, by Python's own tables. Tab, LF and CR are whitespace."""
+    kept = (c for c in text if c in "\t\n\r" or not unicodedata.category(c).startswith("C"))
+    return "".join(kept).replace("\ufffd", "")
+
+
+_HALF_A_PAIR = regex.compile(r"\p{Cs}")
+_IDEOGRAPH = regex.compile(f"[{IDEOGRAPHS}\U0002b820-\U0002b91f]")
+_WORDS_LOWERED = Fix("lower", lambda text: " ".join(text.split()).lower())
+TRANSFORMERS_4 = (
+    TRANSFORMERS[0],
+    Departure(
+        "clean",
+        "It runs ftfy, but does not decode the entities that ftfy leaves.",
+        {"cleaning": Cleaning([Fix("fix_text", _fix_text), _WORDS_LOWERED])},
+    ),
+)
+TRANSFORMERS_4_WITHOUT_FTFY = (
+    TRANSFORMERS[0],
+    Departure(
+        "clean",
+        "In place of ftfy it deletes control characters, and sets each CJK ideograph apart.",
+        {
+            "cleaning": Cleaning(
+                [
+                    Fix("delete_controls", _delete_controls),
+                    Fix("space_ideographs", _space_ideographs),
+                    Fix("normalize", partial(unicodedata.normalize, "NFC")),
+                    _WORDS_LOWERED,
+                ]
+            )
+        },
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    versions: str
+    """What it was tested against."""
+    changes: Sequence[Departure] = ()
+    pads_with_end: bool = False
+
+
+V5 = Library("transformers", "version 5", TRANSFORMERS, pads_with_end=True)
+V4, V4_WITHOUT_FTFY = (
+    Library(name, "the slow CLIPTokenizer of 4.49", changes, pads_with_end=True)
+    for name, changes in [
+        ("transformers 4 with ftfy", TRANSFORMERS_4),
+        ("transformers 4 without ftfy", TRANSFORMERS_4_WITHOUT_FTFY),
+    ]
+)
+VERSIONS = "open_clip 4.3, transformers 5, and the slow CLIPTokenizer of transformers 4.49"
+LIBRARIES = (
+    Library("original", "OpenAI's simple_tokenizer.py"),
+    Library("open_clip", "version 4.3", OPEN_CLIP),
+    V5,
+    Library("transformers with ! as padding", "version 5", (*TRANSFORMERS, EXCLAMATION_PADDING)),
+    V4,
+    V4_WITHOUT_FTFY,
+)
+
+
+def _pieces(text: str, rules: Merges, parts: Mapping[str, Any]) -> tuple[str, ...]:
+    """What a tokenizer with CLIP's `rules`, and these `parts` around them, makes of `text`."""
+    model = copy.copy(rules)
+    model.specials = parts["specials"]
+    added = [AddedToken(piece, rules.vocab[piece]) for piece in parts["cut_out"]]
+    port = ComposedTokenizer(
+        "port", model, cleaning=parts["cleaning"], splitting=parts["splitting"], added=added
+    )
+    words = (
+        model.split(word) if isinstance(word, str) else [word.content] for word in port.words(text)
+    )
+    return tuple(chain.from_iterable(words))
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Something that a port does otherwise, and that matters for this text."""
+
+    stage: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Port:
+    """What one library makes of the text."""
+
+    name: str
+    pieces: tuple[str, ...]
+    ids: tuple[int, ...]
+    row: tuple[int, ...]
+    """The 77 slots, truncated if need be. Empty if the library fails on this text."""
+    differences: tuple[Difference, ...]
+    """From the original."""
+    versions: str = ""
+    """Which versions of the library this speaks for."""
+
+
+@record
+class Ports(Answer):
+    """The original, open_clip, and transformers 5 and 4, each in two set-ups."""
+
+    view_module = "prompts"
+    text: str
+    ports: tuple[Port, ...]
+    hypothetical: tuple[int, ...]
+    """Those of the ids that only a what-if has."""
+
+
+def ports(text: str, tokenizer: Choice = None) -> Ports:
+    """The ids and the padded row that each library gives `text`, worked out without them.
+
+    >>> [port.ids for port in ports("it’s").ports[:3]]
+    [(585, 568), (585, 568), (585, 728, 503, 338)]
+    """
+    check_text(text, MAX_TRACE_CHARACTERS)
+    tokenizer = as_tokenizer(tokenizer)
+    clip = tokenizer.rules
+    if clip is None or not (tokenizer.has_clip_rules or clip.specials == ORIGINAL["specials"]):
+        raise InputError(
+            f"`ports` compares ports of CLIP's own tokenizer, and {tokenizer.name} is not that. "
+            "Leave the tokenizer out, or use `compare`."
+        )
+    found = tuple(_port(library, text, clip) for library in LIBRARIES)
+    ids = sorted({id for port in found for id in (*port.ids, *port.row)})
+    hypothetical = tuple(filter(clip.is_hypothetical, ids))
+    return Ports(
+        **about(tokenizer),
+        summary=_summary(found),
+        text=text,
+        ports=found,
+        hypothetical=hypothetical,
+    )
+
+
+def transformers_note(text: str, tokenizer: ComposedTokenizer) -> str | None:
+    """One line, if `tokenizer` is the original and transformers gives `text` other ids."""
+    clip = tokenizer.rules
+    if clip is None or not isinstance(tokenizer.cleaning, ClipCleaning) or tokenizer.what_if:
+        return None
+    if clip.table is not shipped_table() or _HALF_A_PAIR.search(text):
+        return None
+    if text.isascii() and text.isprintable() and not regex.search(r"&|<\|", text):
+        return None  # every library cleans and splits such text alike
+    original = _pieces(text, clip, ORIGINAL)
+    for library in (V5, V4, V4_WITHOUT_FTFY):
+        parts = dict(ORIGINAL)
+        for change in library.changes:
+            parts.update(change.parts)
+        if _pieces(text, clip, parts) != original:
+            words = dict.fromkeys(text.split())
+            odd = (w for w in words if _pieces(w, clip, parts) != _pieces(w, clip, ORIGINAL))
+            where = quote(next(odd, text))
+            return f"{full_name(library.name)} gives {where} other ids. `ports` shows them."
+    return None
+
+
+def full_name(name: str) -> str:
+    """A port's name, with transformers' version where the name leaves it out."""
+    return regex.sub(r"^transformers(?! 4)", "transformers 5", name)
+
+
+def _port(library: Library, text: str, clip: Merges) -> Port:
+    """Start from the original and make the port's changes one by one, noting those that matter."""
+    name = library.name
+    if TRANSFORMERS[1] in library.changes and _HALF_A_PAIR.search(text):
+        failure = "It has no ftfy to replace half of a surrogate pair, and raises a TypeError."
+        return Port(name, (), (), (), (Difference("clean", failure),), library.versions)
+    parts, differences = dict(ORIGINAL), []
+    original = pieces = _pieces(text, clip, parts)
+    for change in library.changes:
+        parts.update(change.parts)
+        before, pieces = pieces, _pieces(text, clip, parts)
+        if pieces != before:
+            sentence = f"{change.sentence} That gives {_effect(before, pieces)}."
+            differences.append(Difference(change.stage, sentence))
+    if pieces == original:  # one change can undo another
+        differences.clear()
+    ids = tuple(clip.vocab[piece] for piece in pieces)
+    start, end = clip.vocab[START], clip.vocab[END]
+    pad = end if library.pads_with_end else PAD_ID
+    (framed,) = frame(ids, truncate=True, start=start, end=end, pad=pad)
+    differences += (Difference("frame", s) for s in _framing(name, len(ids), pad))
+    return Port(name, pieces, ids, framed.row, tuple(differences), library.versions)
+
+
+def _framing(name: str, tokens: int, pad: int) -> Iterator[str]:
+    spare = CONTEXT_LENGTH - 2 - tokens
+    if spare > 0 and pad != PAD_ID:
+        yield f"It pads with the end token, {pad}, where the original pads with 0."
+    if spare < 0 and name == "open_clip":
+        yield "It truncates silently, where the original raises an error unless truncate=True."
+    if spare < 0 and name.startswith("transformers"):
+        yield "It gives this row with truncation=True, and otherwise a longer one, with no error."
+
+
+def _effect(before: Sequence[str], after: Sequence[str]) -> str:
+    """What a change did, from the first piece that differs."""
+    shared = min(len(before), len(after))
+    start = next((at for at in range(shared) if before[at] != after[at]), shared)
+    tail = shared - start
+    tail = next((at for at in range(tail) if before[-1 - at] != after[-1 - at]), tail)
+    old, new = (
+        series(
+            [quote_piece(piece, Alphabet.BYTES) for piece in side[start : len(side) - tail]],
+            limit=4,
+        )
+        or "nothing"
+        for side in (before, after)
+    )
+    return f"{new} in place of {old}"
+
+
+def _summary(found: Sequence[Port]) -> str:
+    original, *others = found
+    differing = [port for port in others if not port.row or port.ids != original.ids]
+    if not differing:
+        padding = (
+            " Only the padding differs." if any(port.row != original.row for port in others) else ""
+        )
+        return f"All six give the same ids.{padding}"
+    by_stages: dict[str, list[str]] = {}
+    for port in differing:
+        names = [*dict.fromkeys(d.stage for d in port.differences if d.stage != "frame")]
+        stages = f"{series(names)} {'stages' if names[1:] else 'stage'}"
+        by_stages.setdefault(stages, []).append(full_name(port.name))
+    clauses = (
+        f"{series(names)} {'differ' if names[1:] else 'differs'} at the {stages}"
+        for stages, names in by_stages.items()
+    )
+    return f"Not every port gives the original's ids: {'; '.join(clauses)}."

@@ -1,0 +1,76 @@
+"""Words as a person typed them: `85mm` is one word, though the pattern makes three of it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from ..records import Span
+from ..stages.ids import Token
+from ..traces.causes import Cause
+
+LOOKS_SPECIAL = (
+    r"<[|｜][\w▁]{1,40}[|｜]>|</?s>|<(?:unk|pad|mask|[bes]os)>|<\w{1,20}(?:[-_]\w{1,20}){1,3}>"
+    r"|\[(?i:CLS|SEP|MASK|PAD|UNK|/?INST)\]"
+)
+"""How the special tokens of well-known models are written, and placeholders such as <cat-toy>."""
+
+_PART = r"[^\s\p{P}<>=|+`]+|(?<!\S)[#@]"
+_JOINT = r"://|[-_'’./&@·]+|(?<=\d)[,:](?=\d)"
+_WORD = regex.compile(rf"{LOOKS_SPECIAL}|(?:{_PART})(?:(?:{_JOINT})?+(?:{_PART}))*+")
+
+
+@dataclass(frozen=True)
+class TypedWord:
+    """A word without the punctuation around it, and the tokens that it costs."""
+
+    text: str
+    span: Span
+    first: int
+    """The place of its first token among the text's tokens."""
+    tokens: int
+    cause: Cause | None = None
+    """The main cause of its split. None if it is one token."""
+
+    @property
+    def places(self) -> range:
+        return range(self.first, self.first + self.tokens)
+
+
+def word_spans(text: str) -> list[Span]:
+    """Where each word of `text` is.
+
+    >>> text = "(85mm:1.2), it's close-up"
+    >>> [text[start:end] for start, end in word_spans(text)]
+    ['85mm', '1.2', "it's", 'close-up']
+    """
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def places_in(span: Span, tokens: Sequence[Token]) -> range:
+    """The places of the tokens that come, wholly or in part, from `span` of the typed text."""
+    first = bisect_right(tokens, span[0], key=lambda token: token.span[1])
+    return range(first, bisect_left(tokens, span[1], key=lambda token: token.span[0]))
+
+
+def typed_words(text: str, tokens: Sequence[Token], cleaned: str) -> Iterator[TypedWord]:
+    """Each word of `text` that has tokens. If none has, the whole text counts as one word."""
+    found = [(span, places) for span in word_spans(text) if (places := places_in(span, tokens))]
+    if not found and any(token.data.strip() for token in tokens):
+        found = [((0, len(text)), places_in((0, len(text)), tokens))]
+    odd_spaces = set(regex.findall(r"(?! )\p{Zs}", cleaned))
+    for (start, end), places in found:
+        if text[start - 1 : start] in odd_spaces:  # a no-break space costs the next word its own
+            start -= 1
+            places = places_in((start, end), tokens)
+        if places:
+            first = places.start - 1 if _has_bare_space(tokens, places.start) else places.start
+            yield TypedWord(text[start:end], (start, end), first, places.stop - first)
+
+
+def _has_bare_space(tokens: Sequence[Token], place: int) -> bool:
+    """Whether the space that starts this token's word was left as a token of its own."""
+    if place == 0 or tokens[place].data.startswith(b" "):
+        return False
+    return tokens[place - 1].data == b" " and tokens[place - 1].word == tokens[place].word

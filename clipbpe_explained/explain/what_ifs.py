@@ -1,0 +1,246 @@
+"""What if the merge table were shorter or longer (`growth`), or the method another one?"""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, chain, groupby, islice
+
+from ..engine.composed import ComposedTokenizer
+from ..engine.parts.leftmost_merges import PieceTable
+from ..engine.parts.merges import Merges
+from ..engine.table import shipped_table
+from ..errors import InputError
+from ..loading.choosing import Choice, as_tokenizer
+from ..records import Pair, record
+from ..stages.ids import Token
+from ..traces.trace import Trace
+from ..wording import counted, quote, quote_split, quote_token, series
+from .answer import Answer, about
+from .rules import apply, called
+from .tracing import trace
+
+MAX_PIECES = 100
+
+
+@dataclass(frozen=True)
+class Split:
+    """The split from `merges` rules onward, until the next change."""
+
+    merges: int
+    tokens: int
+    pieces: tuple[str, ...]
+    """The first 100."""
+    rule: Pair | None = None
+    """The rule that brought the change, of rank `merges - 1`."""
+    id: int | None = None
+    """The id of the piece that the rule makes."""
+    hypothetical: bool = False
+    """Whether the real tokenizer lacks that id."""
+
+
+@record
+class Growth(Answer):
+    """Every split that a word goes through."""
+
+    view_module = "why"
+    whole_at: int | None
+    text: str
+    cutoff: int
+    """How many rules the tokenizer uses."""
+    rules: int
+    """How many its table has."""
+    splits: tuple[Split, ...]
+
+
+def whole_at(word: str, tokenizer: Choice = None) -> int | None:
+    """The fewest rules at which `word` is one token, or None if the whole table is not enough.
+
+    >>> whole_at("platypus"), whole_at("solarpunk")
+    (60933, None)
+    """
+    tokenizer = as_tokenizer(tokenizer)
+    tokenizer.need_rules("whole_at")
+    return growth(word, tokenizer).whole_at
+
+
+def growth(word: str, tokenizer: Choice = None) -> Growth:
+    """The split of `word` at every size of the merge table.
+
+    >>> [(split.merges, split.pieces) for split in growth("cat").splits]
+    [(0, ('c', 'a', 't</w>')), (25, ('c', 'at</w>')), (1857, ('cat</w>',))]
+    """
+    tokenizer = as_tokenizer(tokenizer)
+    rules = tokenizer.need_rules("growth")
+    if rules.by_piece:
+        raise InputError(
+            f"{tokenizer.name} ranks the entries of its vocabulary, and has no table of rules that "
+            "could be shorter or longer. Use `why` to see how a word is merged."
+        )
+    table = rules.table
+    everything = tokenizer.with_merges(len(table))
+    if table is not shipped_table() and len(table.ranks) < len(table):
+        raise InputError(
+            f"The table of {tokenizer.name} lists a rule twice, so that rule's rank changes as "
+            "the table grows. Remove the repeat."
+        )
+    splits = tuple(_splits(trace(word, everything), everything))
+    whole = splits[-1].merges if splits[-1].tokens == 1 else None
+    return Growth(
+        **about(tokenizer),
+        summary=_growth_summary(quote(word), splits, rules, called(tokenizer)),
+        whole_at=whole,
+        text=word,
+        cutoff=rules.cutoff,
+        rules=len(table),
+        splits=splits,
+    )
+
+
+def _splits(traced: Trace, tokenizer: ComposedTokenizer) -> Iterator[Split]:
+    """One run with every rule is enough, because a smaller table stops that same run early: at
+    the first merge whose rule it lacks."""
+    words = [[*(word.symbols or (token.piece for token in word.tokens))] for word in traced.words]
+    timeline = []
+    for symbols, word in zip(words, traced.words, strict=True):
+        needed = accumulate((step.rank + 1 for step in word.merges), max)
+        timeline += [
+            (rules, step, symbols) for rules, step in zip(needed, word.merges, strict=True)
+        ]
+    timeline.sort(key=lambda event: event[0])
+
+    def first_pieces() -> tuple[str, ...]:
+        return tuple(islice(chain.from_iterable(words), MAX_PIECES))
+
+    tokens = sum(map(len, words))
+    yield Split(0, tokens, first_pieces())
+    for rules, group in groupby(timeline, lambda event: event[0]):
+        events = [*group]
+        for _, step, symbols in events:
+            apply(step, symbols)
+            tokens -= len(step.places)
+        rule = events[0][1].pair
+        id = tokenizer.vocab["".join(rule)]
+        yield Split(rules, tokens, first_pieces(), rule, id, tokenizer.is_hypothetical(id))
+
+
+def _growth_summary(word: str, splits: Sequence[Split], model: Merges, name: str) -> str:
+    last, rules = splits[-1], len(model.table)
+    now = next(split for split in reversed(splits) if split.merges <= model.cutoff)
+    if not last.tokens:
+        return f"{word} has no tokens, however many rules are used."
+    if last.tokens > 1:
+        pieces = counted(last.tokens, "token")
+        if last.tokens <= 6:
+            pieces = quote_split(last.pieces, model.spelling.alphabet)
+        opening = f"{word} is never one token: with the whole table ({counted(rules, 'rule')}) "
+        opening += f"it is still {pieces}."
+    elif last.merges:
+        opening = f"{word} becomes one token once the table has {counted(last.merges, 'rule')}."
+    else:
+        return f"{word} is one token even with no rules."
+    if model.cutoff == rules:
+        return opening
+    in_use = f"the {model.cutoff:,} that {name} uses"
+    return f"{opening} With {in_use}, it is {counted(now.tokens, 'token')}."
+
+
+@record
+class Alternatives(Answer):
+    """Three splits. Only `bpe` is what the model gets."""
+
+    view_module = "why"
+    text: str
+    bpe: tuple[Token, ...]
+    longest_match: tuple[Token, ...]
+    """From the left, always the longest entry that fits."""
+    shortest: tuple[Token, ...]
+    """The fewest entries that spell each word. BPE's own split wins a tie."""
+
+
+def alternatives(text: str, tokenizer: Choice = None) -> Alternatives:
+    """Split `text` by BPE, by longest match, and into as few tokens as possible.
+
+    >>> [token.piece for token in alternatives("artstation").longest_match]
+    ['arts', 'tation</w>']
+    """
+    tokenizer = as_tokenizer(tokenizer)
+    rules = tokenizer.need_rules("alternatives")
+    traced = trace(text, tokenizer)
+    entries = {*rules.vocab}
+    if isinstance(rules.table, PieceTable):  # a control piece such as <s> is never made from text
+        entries = {*rules.table.of_piece}
+    widest = max(map(len, entries))
+
+    @cache
+    def spellings(symbols: tuple[str, ...]) -> list[list[str]]:
+        fits = [[*_ends(symbols, start, entries, widest)] for start in range(len(symbols))]
+        return [_follow(symbols, ends) for ends in (longest_match(fits), shortest(fits))]
+
+    greedy: list[Token] = []
+    fewest: list[Token] = []
+    for word in traced.words:
+        own = word.tokens
+        longest, short = (
+            ([*rules.tokens_of(word.word, pieces)] for pieces in spellings(word.symbols))
+            if own[1:]
+            else (own, own)
+        )
+        greedy += longest
+        fewest += short if len(short) < len(own) else own
+    return Alternatives(
+        **about(tokenizer),
+        summary=_summary(text, traced.tokens, greedy, fewest),
+        text=text,
+        bpe=tuple(traced.tokens),
+        longest_match=tuple(greedy),
+        shortest=tuple(fewest),
+    )
+
+
+def longest_match(fits: Sequence[Sequence[int]]) -> list[int]:
+    """From each place, go as far as one entry can. `fits` lists where each place's entries end."""
+    return [max(ends) for ends in fits]
+
+
+def shortest(fits: Sequence[Sequence[int]]) -> list[int]:
+    """From each place, go to wherever leaves the fewest tokens to come. Work from the end."""
+    to_come, best = [0] * (len(fits) + 1), [0] * len(fits)
+    for start in reversed(range(len(fits))):
+        best[start] = min(reversed(fits[start]), key=lambda end: to_come[end])
+        to_come[start] = 1 + to_come[best[start]]
+    return best
+
+
+def _ends(
+    symbols: Sequence[str], start: int, entries: Container[str], widest: int
+) -> Iterator[int]:
+    piece = ""
+    for end, symbol in enumerate(symbols[start : start + widest], start + 1):
+        piece += symbol
+        if piece in entries or end == start + 1:
+            yield end
+
+
+def _follow(symbols: Sequence[str], ends: Sequence[int]) -> list[str]:
+    pieces, start = [], 0
+    while start < len(symbols):
+        pieces.append("".join(symbols[start : ends[start]]))
+        start = ends[start]
+    return pieces
+
+
+def _summary(
+    text: str, bpe: Sequence[Token], greedy: Sequence[Token], fewest: Sequence[Token]
+) -> str:
+    def named(tokens: Sequence[Token]) -> str:
+        return series([*map(quote_token, tokens)], "tokens") or "nothing"
+
+    other = "agrees" if greedy == bpe else f"would give {named(greedy)}"
+    if greedy != bpe and named(greedy) == named(bpe):
+        other = "would give as many, but not the same ones"
+    if len(fewest) < len(bpe):
+        best = f"BPE's is not the shortest spelling: {counted(len(fewest), 'token')} would do"
+        best += f" ({named(fewest)})." if len(fewest) <= 6 else "."
+    else:
+        best = "No spelling is shorter than BPE's."
+    return f"For {quote(text)}, BPE gives {named(bpe)}, and longest match {other}. {best}"
