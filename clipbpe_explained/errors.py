@@ -12,7 +12,9 @@ class Error(Exception):
     """The base of this package's errors. The message names the cause and the fix."""
 
     def __str__(self) -> str:
-        return Exception.__str__(self)  # KeyError would put the message in quotation marks
+        """The message, with an escape for each control character that a name brought into it."""
+        message = Exception.__str__(self)  # KeyError would put it in quotation marks
+        return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in message)
 
 
 class InputError(Error, ValueError):

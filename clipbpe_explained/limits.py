@@ -1,10 +1,17 @@
-"""How large an input may be, and the checks that refuse a larger one before any work is done."""
+"""How large an input may be, and the checks of arguments.
+
+A public function checks its arguments as it is entered, with these and with `io.disk.as_path`.
+"""
 
 import operator
 import reprlib
-from typing import Any
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from .errors import InputError, LimitError, NotTextError
+
+T = TypeVar("T")
 
 MAX_ENCODE_CHARACTERS = 10_000_000
 MAX_TRACE_CHARACTERS = 100_000
@@ -41,18 +48,32 @@ def cleaning_rounds(length: int) -> int:
     return 12 + 1_000_000 // (length + 1)
 
 
-def check_count(name: str, value: object, *, least: int = 0) -> int:
+def check_count(name: str, value: Any, *, least: int = 0) -> int:
     """Return the argument called `name` if it is a whole number no smaller than `least`."""
-    if not isinstance(value, bool) and hasattr(value, "__index__"):
-        number: int = value.__index__()
-        if number >= least:
-            return number
-    raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    with suppress(TypeError):
+        if not isinstance(value, bool) and operator.index(value) >= least:
+            return operator.index(value)
+    raise InputError(f"{name} must be a whole number, {least} or more, not {reprlib.repr(value)}.")
 
 
 def check_whole(name: str, value: Any) -> int:
     """Return the argument called `name` if it is a whole number, of either sign."""
-    try:
+    with suppress(TypeError):
         return operator.index(value)
-    except TypeError:
-        raise InputError(f"{name} must be a whole number, not {reprlib.repr(value)}.") from None
+    raise InputError(f"{name} must be a whole number, not {reprlib.repr(value)}.")
+
+
+def check_choice(kind: str, value: object, choices: Collection[str]) -> str:
+    """Return `value` if it is one of `choices`. `kind` says what they are, such as "stage"."""
+    if isinstance(value, str) and value in choices:
+        return value
+    raise InputError(
+        f"No {kind} is called {reprlib.repr(value)}. Choose from: {', '.join(choices)}."
+    )
+
+
+def check_type(name: str, value: object, kind: type[T], wanted: str) -> T:
+    """Return the argument called `name` if it is a `kind`. `wanted` says that in words."""
+    if isinstance(value, kind):
+        return value
+    raise InputError(f"{name} must be {wanted}, not {reprlib.repr(value)}.")

@@ -3,12 +3,13 @@
 import gzip
 import os
 import re
+import reprlib
 import stat
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BufferedIOBase, BufferedReader, BytesIO
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import TextIO, cast
 
@@ -26,15 +27,23 @@ NO_WORKING_FOLDER = "The working folder has been deleted. Change to one that exi
 
 def as_path(path: object) -> Path:
     """`path` as a `Path`, or an error if it is no path at all."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"Expected a file's path, not {path!r}.")
-    return Path(path)
+    with suppress(TypeError, UnicodeError):  # no system has half of a surrogate pair in a name
+        if isinstance(path, str | os.PathLike) and 0 not in os.fsencode(path):
+            return Path(path)
+    raise InputError(f"Expected a file's path, not {reprlib.repr(path)}.")
 
 
 @contextmanager
 def reading(path: PathLike) -> Iterator[None]:
-    """Turn whatever goes wrong while `path` is read into one of our errors."""
+    """Note that `path` is an input, and turn what goes wrong with it into one of our errors."""
     note_input(path)
+    with read_errors(path):
+        yield
+
+
+@contextmanager
+def read_errors(path: PathLike) -> Iterator[None]:
+    """Turn whatever goes wrong while `path` is read into one of our errors."""
     try:
         yield
     except FileError:
@@ -68,13 +77,15 @@ def opened(path: PathLike) -> Iterator[BufferedReader]:
         raise InputError("There is no standard input here. Name a file.")
     with suppress(OSError):  # a stand-in has no descriptor
         note_input(sys.stdin.fileno())
-    with reading("standard input"):
+    with read_errors("standard input"):
         yield cast(BufferedReader, sys.stdin.buffer)
 
 
-def unpacked(file: BufferedReader) -> BufferedIOBase:
+def unpacked(file: BufferedReader) -> BufferedReader:
     """The open file itself, or what is inside it if it is gzipped."""
-    return gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == GZIP_MAGIC else file
+    if file.peek(2).startswith(GZIP_MAGIC):
+        return cast(BufferedReader, gzip.GzipFile(fileobj=file))
+    return file
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -1,7 +1,4 @@
-"""The one check that keeps a job from writing over a file that it reads.
-
-Files are told apart as the system does, so a link or a redirection hides nothing.
-"""
+"""The one check that keeps a job, or its result, from writing over a file that the job read."""
 
 import os
 from array import array
@@ -19,48 +16,63 @@ File = str | os.PathLike[str] | int
 class OwnInputError(InputError):
     """An output would replace one of the inputs."""
 
-    def __str__(self) -> str:
-        return f"{self.args[0]} is the file being read. Choose another name for the output."
+
+@dataclass(frozen=True)
+class Inputs:
+    """The files that one job read. Its result keeps them, and calls `protect` before it saves.
+
+    Any two are equal, since they are no part of the result's value, or of its JSON.
+    """
+
+    read: "array[int]" = field(default_factory=lambda: array("q"), compare=False)  # maybe millions
+    outputs: dict[int, File] = field(default_factory=dict, compare=False)
+
+    def protect(self, output: File) -> None:
+        """Refuse an output that is one of these files."""
+        if any(identity in self.read for identity in _identities(output)):
+            raise OwnInputError(
+                f"{output} is the file being read. Choose another name for the output."
+            )
 
 
-@dataclass
-class _Job:
-    inputs: "array[int]" = field(default_factory=lambda: array("q"))  # there may be millions
-    outputs: dict[int, File] = field(default_factory=dict)
-
-
-_job: ContextVar[_Job | None] = ContextVar("job", default=None)
+_job: ContextVar[Inputs | None] = ContextVar("job", default=None)
 
 
 @contextmanager
-def keeping_inputs() -> Iterator[None]:
+def keeping_inputs() -> Iterator[Inputs]:
     """Inside this, no file may be both read and replaced, whichever comes first."""
-    token = _job.set(_job.get() or _Job())
+    inputs = _job.get() or Inputs()
+    token = _job.set(inputs)
     try:
-        yield
+        yield inputs
     finally:
         _job.reset(token)
 
 
 def note_input(file: File) -> None:
     """Called by every reader, before it reads."""
-    if (job := _job.get()) and (identity := _identity(file)) is not None:
-        job.inputs.append(identity)
-        if identity in job.outputs:
-            raise OwnInputError(job.outputs[identity])
+    if job := _job.get():
+        for identity in _identities(file):
+            job.read.append(identity)
+            if identity in job.outputs:
+                job.protect(job.outputs[identity])
 
 
 def note_output(path: File) -> None:
     """Called by every writer, before it starts and again before it replaces anything."""
-    if (job := _job.get()) and (identity := _identity(path)) is not None:
-        job.outputs[identity] = path
-        if identity in job.inputs:
-            raise OwnInputError(path)
+    if job := _job.get():
+        job.outputs.update(dict.fromkeys(_identities(path), path))
+        job.protect(path)
 
 
-def _identity(file: File) -> int | None:
+def _identities(file: File) -> list[int]:
+    """Numbers by which a file is known again: through a link, or by its name after an edit."""
     try:
         status = os.stat(file)  # noqa: PTH116 (it may be a descriptor)
+        # The time tells it from a later file that is given the same number on the disk.
+        on_disk = hash((status.st_dev, status.st_ino, status.st_mtime_ns))
+        if isinstance(file, int):
+            return [on_disk]
+        return [on_disk, hash(os.path.abspath(file))]  # noqa: PTH100 (Path is slow)
     except (OSError, TypeError, ValueError):
-        return None
-    return hash((status.st_dev, status.st_ino))
+        return []
