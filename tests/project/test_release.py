@@ -1,81 +1,75 @@
-"""Programs and pickles from every earlier release keep working. docs/api.md has the promise."""
+"""What an earlier release's README, manual and lessons showed still works, and its files open.
 
-import gzip
-import inspect
+docs/api.md has the promise. tests/support/release.py made the records, from the release itself.
+"""
+
+import doctest
 import json
-import pickle
-from importlib import import_module
+import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
+import hub
 import pytest
 import release
 from screens import on_terminal
+from typer.testing import CliRunner
 
-RELEASES = sorted((Path(__file__).parents[1] / "stored").glob("release_*"))
-WIDENED = {":budget context_length has another default"}
-"""It was 77, and is now the tokenizer's own length. Every tokenizer that `budget` took had 77."""
+import clipbpe_explained as bpe
+from clipbpe_explained.cli import app
+
+RECORD = Path(__file__).parents[1] / "stored" / "release_18998b4"
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+BROKEN_ON_PURPOSE = set()
+"""Faults, as the tests below word them. Each has its upgrade step in CHANGELOG.md."""
+WORDING = re.compile(r"\.summary|\.notes|\.evidence|print\(error\)|^boundary$|^bpe\.diff\(.*\)$")
+"""The examples that print a sentence, which is free to change."""
 
 
 def recorded(file):
-    texts = [(folder / f"{file}.jsonl").read_text() for folder in RELEASES]
-    return [json.loads(line) for text in texts for line in text.splitlines()]
+    with (RECORD / f"{file}.jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
 
-def test_every_module_can_still_be_imported():
-    names = recorded("modules")
-    assert len(names) > 150
-    for name in names:
-        import_module(f"{release.PACKAGE}.{name}")
+def each(file, names):
+    lines = recorded(file)
+    return pytest.mark.parametrize(names, lines, ids=[str(line[0]) for line in lines])
 
 
 def broken_calls(old, new):
     """How a call that fitted the `old` parameters could fail, or mean something else, now."""
-    if old is None:
-        return
     if new is None:
         yield "cannot be called"
         return
-    now = {name: (kind, default) for name, kind, default in new}
+    defaults = {name: default for name, _, default in new}
+    in_order = [name for name, kind, _ in new if kind in POSITIONAL]
     for place, (name, kind, default) in enumerate(old):
-        if kind in POSITIONAL and [p[:2] for p in new[place : place + 1]] != [[name, kind]]:
-            yield f"{name} has moved"
-        elif name not in now:
+        if kind.startswith("VAR_"):
+            continue
+        if name not in defaults:
             yield f"{name} is gone"
-        elif default not in ("required", "given", now[name][1]):
+        elif kind in POSITIONAL and in_order[place : place + 1] != [name]:
+            yield f"{name} has moved"
+        elif default not in ("required", "given", defaults[name]):
             yield f"{name} has another default"
-    optional = {name for name, _, default in old if default != "required"}
-    for name, (kind, default) in now.items():
-        was_needed = name in [p[0] for p in old] and name not in optional
-        if default == "required" and not was_needed and not kind.startswith("VAR_"):
+    needed = {name for name, _, default in old if default == "required"}
+    for name, kind, default in new:
+        if default == "required" and name not in needed and not kind.startswith("VAR_"):
             yield f"{name} is now required"
 
 
 def breaks(old, thing):
     new = release.described(thing)
-    yield from broken_calls(old.get("parameters"), new.get("parameters"))
+    if old.get("parameters") is not None:
+        yield from broken_calls(old["parameters"], release.parameters(thing))
     for base in old.get("bases", ()):
         if base not in new["bases"]:
             yield f"is no longer a {base}"
     for name, value in old.get("values", {}).items():
         if new["values"].get(name) != value:
             yield f"{name} is no longer {value}"
-    for name, parameters in old.get("members", {}).items():
-        if inspect.getattr_static(thing, name, thing) is thing:
-            yield f"lacks {name}"
-        else:
-            now = release.parameters(getattr(thing, name))
-            yield from (f"{name}: {fault}" for fault in broken_calls(parameters, now))
-
-
-def test_every_name_takes_the_calls_that_it_took():
-    faults = []
-    for address, old in recorded("names"):
-        try:
-            faults += [f"{address} {fault}" for fault in breaks(old, release.resolve(address))]
-        except AttributeError:
-            faults.append(f"{address} is gone")
-    assert set(faults) - WIDENED == set()
 
 
 @pytest.mark.parametrize(
@@ -95,21 +89,91 @@ def test_the_guard_notices_a_break(changed):
     assert not list(broken_calls(old, release.parameters(lambda a, b=1, c=2, *, d=3: 0)))
 
 
+def test_every_shown_name_takes_the_calls_that_it_took():
+    faults = set()
+    for address, old in recorded("names"):
+        try:
+            thing = release.resolve(address)
+        except (ImportError, AttributeError):
+            faults.add(f"{address} is gone")
+        else:
+            faults |= {f"{address} {fault}" for fault in breaks(old, thing)}
+    assert faults - BROKEN_ON_PURPOSE == set()
+
+
+def test_every_shown_member_and_field_is_there():
+    faults = set()
+    for expression, members in recorded("members"):
+        thing = release.owner(expression)
+        for name, old in members.items():
+            if hasattr(thing, name):
+                found = breaks(old, getattr(thing, name))
+                faults |= {f"{expression}.{name} {fault}" for fault in found}
+            else:
+                faults.add(f"{expression}.{name} is gone")
+    assert faults - BROKEN_ON_PURPOSE == set()
+
+
 def test_every_command_keeps_its_options():
-    commands = release.command_options()
-    for name, old in recorded("command"):
-        new = commands[name]
-        if name == "budget":  # see WIDENED
-            old["options"]["--context-length"][-1] = None
-        assert len(new["arguments"]) >= len(old["arguments"]), name
-        assert {flag: new["options"].get(flag) for flag in old["options"]} == old["options"], name
+    now = release.command_options()
+    faults = {
+        f"{command} {flag} has changed"
+        for command, options in recorded("options")
+        for flag, old in options.items()
+        if now[command].get(flag) != old
+    }
+    assert faults - BROKEN_ON_PURPOSE == set()
 
 
-@pytest.mark.parametrize("old", recorded("json_keys"), ids=lambda old: old["arguments"][0])
-def test_json_keeps_its_keys(old, tmp_path, monkeypatch):
+@each("json_keys", "arguments, keys")
+def test_json_keeps_its_keys(arguments, keys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     release.write_inputs(tmp_path)
-    assert set(old["keys"]) - set(release.json_keys(old["arguments"])) == set()
+    lost = set(keys) - set(release.json_keys(arguments))
+    assert {f"{arguments[0]} --json lacks {key}" for key in lost} - BROKEN_ON_PURPOSE == set()
+
+
+def run_python(block, scope):
+    test = doctest.DocTestParser().get_doctest(block, scope, "example", None, 0)
+    for example in test.examples:
+        if WORDING.search(example.source):
+            example.want = "...\n"
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    assert runner.run(test, clear_globs=False).failed == 0
+    scope.update(test.globs)
+
+
+def run_command(line):
+    """The line must succeed. What it prints is a view, which is free to change."""
+    if " | " in line or " > " in line:
+        line = line.replace("clipbpe ", "python -m clipbpe_explained ")
+        subprocess.run(line.replace("python ", f'"{sys.executable}" '), shell=True, check=True)
+    else:  # in this process, which is much quicker
+        done = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
+        assert done.exit_code == 0, f"{line}\n{done.output}"
+
+
+@each("examples", "page, blocks")
+def test_the_manuals_examples_give_what_they_gave(page, blocks, tmp_path, monkeypatch):
+    for model in (hub.GPT2, hub.ROBERTA, hub.BERT):
+        if any(model in block for _, block in blocks):
+            hub.hub_file(model)
+    monkeypatch.chdir(tmp_path)
+    scope = {}
+    for kind, block in blocks:
+        if kind == "pycon":
+            run_python(block, scope)
+        else:
+            for line in re.findall(r"^\$ (.*)", block, re.MULTILINE):
+                run_command(line)
+
+
+@each("lessons", "name, cells")
+def test_a_saved_lesson_still_runs(name, cells, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scope = {"display": repr}
+    for number, cell in enumerate(cells):
+        exec(compile(cell, f"<{name}, code cell {number}>", "exec"), scope)
 
 
 def only_keys_of(old, new):
@@ -121,22 +185,16 @@ def only_keys_of(old, new):
     return new
 
 
-@pytest.mark.parametrize(
-    "path",
-    [path for folder in RELEASES for path in sorted(folder.glob("pickles/*"))],
-    ids=lambda path: path.stem,
-)
-def test_a_pickle_opens_whole(path):
-    stored = json.loads(gzip.decompress((path.parents[1] / "pickles.json.gz").read_bytes()))
-    old, thing = stored[path.stem], pickle.loads(path.read_bytes())
-    assert [name for name in old["attributes"] if not hasattr(thing, name)] == []
-    for copy in (thing, pickle.loads(pickle.dumps(thing))):
-        new = json.loads(json.dumps(release.behaviour(copy)))
-        assert only_keys_of(old["behaviour"], new) == old["behaviour"]
-    if hasattr(thing, "_repr_html_"):
-        assert thing._repr_html_() and on_terminal(thing).strip()
+@pytest.mark.parametrize("path", sorted(RECORD.glob("traces/*")), ids=lambda path: path.stem)
+def test_a_stored_trace_opens_whole(path):
+    old = json.loads(path.read_bytes())
+    traced = bpe.Trace.from_json(path.read_bytes())
+    assert traced.ids == old["ids"]
+    assert only_keys_of(old, json.loads(traced.to_json())) == old
+    assert traced._repr_html_() and on_terminal(traced).strip()
+    assert traced.to_html() and traced.to_svg()
 
 
-@pytest.mark.parametrize("cells", recorded("listings"))
-def test_a_copy_of_a_lesson_still_finds_the_lines_for_its_notes(cells):
-    exec("\n".join(cells), {})
+@each("tokenizers", "file, text, ids")
+def test_a_stored_tokenizer_gives_its_ids(file, text, ids):
+    assert bpe.load(RECORD / "tokenizers" / file).encode(text) == ids

@@ -1,57 +1,142 @@
-"""What a release offered, and how to record it.
+"""What a release's user docs showed, and how to record it.
 
-`python tests/release.py FOLDER`, with a release installed, writes the record that
-test_release.py holds every later release to. A record is never written a second time.
+`python tests/support/release.py CHECKOUT FOLDER`, with that checkout's package on the path, writes
+the record that test_release.py holds later releases to. A record is never written a second time.
 """
 
-import ast
 import enum
-import gzip
 import inspect
 import json
-import pickle
-import pkgutil
+import re
 import sys
 import tempfile
 from contextlib import chdir
-from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
 
 import typer
-from tokenizer_files import BYTES, document, written
+from release_samples import TEXT, tokenizers
 from typer.testing import CliRunner
 
 import clipbpe_explained as bpe
 from clipbpe_explained.cli import app
-from clipbpe_explained.dictionary import Dictionary
-from clipbpe_explained.serial import to_data
-from clipbpe_explained.wordpiece import BertTokenizer, Tokenizer, Vocab
 
 PACKAGE = "clipbpe_explained"
-TEXT = "A  firecracker at the Café <mask> [SEP] plays 2024"
-WHOLLY_OFFERED = ("errors", "limits", "records", "simple_tokenizer", "stages.", "views.blocks")
-NAMED_IN_DOCS = [
-    "tokenizers.byte_pair:BytePairTokenizer",
-    "tokenizers.protocol:Traceable",
-    "training.learn:learn",
-    "views:view",
-    "views.trace:STAGE_VIEWS",
-]
+EXAMPLE = re.compile(r"^```(pycon|console)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+# Each module's names that the README, the manual or a lesson shows.
+NAMES = {
+    "": """Cause ClipTokenizer Error MergeStep Token Trace alternatives audit budget compare diff
+        explore explore_training from_rules growth id_layouts load lookup ports practice_corpus
+        search similar trace train whole_at why why_not""",
+    "course": "check from_hub reveal source tokens",
+    "course.homework": "expect unseen_corpora unseen_tables",
+    "course.original": "theirs",
+    "data": "CLIP_TABLE",
+    "dictionary": "Dictionary VocabularyWarning",
+    "dictionary.ranking": "rank",
+    "records": "Pair",
+    "sentencepiece": "Lattice unigram",
+    "sentencepiece.lattice": "best_arrivals",
+    "simple_tokenizer": """SimpleTokenizer basic_clean bytes_to_unicode default_bpe get_pairs
+        whitespace_clean""",
+    "stages.bytes": "ALPHABET CharacterBytes map_bytes spell",
+    "stages.chain": "chain",
+    "stages.clean": "CleanStep Cleaned clean",
+    "stages.decode": "DecodeBytes DecodeId Decoded decode",
+    "stages.frame": "Frame frame",
+    "stages.ids": "Token assign_ids vocabulary",
+    "stages.merge": "MergeStep MergeStop join merge",
+    "stages.pairs": "AdjacentPair find_pairs",
+    "stages.split": "BRANCHES Dropped Word split",
+    "training.simple": "Corpus count_in_corpus join_in_corpus learn_rules most_frequent",
+    "views": "to_rich",
+    "widgets": "Boundaries ByteMap Diff Lanes Predict Ruler Stepper Vocabulary",
+    "wordpiece": """BertTokenizer Dataset EndOfData TokenizedCorpus Tokenizer Vocab
+        VocabularyWarning read_bert_vocab""",
+    "wordpiece.match": "MatchStep MatchStop Restart match",
+}
+# The docs call these modules' functions with their required arguments alone.
+SHOWN_BARE = ("stages.", "dictionary.ranking", "sentencepiece.lattice", "wordpiece.match")
+
+# The members and fields that the docs name, under an expression that gives their owner.
+TRAITS = "text trace word step boundary merges banned syntax tokenizer error reset to_html"
+MEMBERS = {
+    "bpe.ClipTokenizer()": """from_rules encode decode tokenize steps decode_steps split_word
+        without unbanned with_merges ranks vocab pieces table framing roles_of""",
+    "bpe.ClipTokenizer().framing": "length room with_length frame",
+    "bpe.trace('cat')": """text cleaned ids tokens merges steps tokenizer what_if own_ids words
+        stage of to_json from_json save_html to_html save_svg to_svg""",
+    "bpe.trace('cat').words[0]": "symbols trees stage",
+    "step('CleanStep')": "name before after edits",
+    "step('Cleaned')": "typed text spans",
+    "step('Word')": "text branch spans word",
+    "step('Dropped')": "text span",
+    "step('CharacterBytes')": "character data symbols word",
+    "step('AdjacentPair')": "position pair rank word",
+    "step('MergeStep')": "pair rank places before after candidates word",
+    "step('MergeStop')": "symbols reason word",
+    "step('Token')": "id piece data span origin hypothetical word",
+    "step('Frame')": "row kept dropped padding pooled_at",
+    "step('MatchStep', pipeline)": "start marker rejected piece",
+    "step('Restart', pipeline)": "start",
+    "step('MatchStop', pipeline)": "outcome pieces",
+    "bpe.simple_tokenizer.SimpleTokenizer()": "encode decode bpe encoder cache pat",
+    "bpe.why('firecracker')": """summary cut_off words cause variants boundaries notes trees
+        own_ids""",
+    "bpe.why('firecracker').words[0]": "text tokens cause",
+    "bpe.why('firecracker').boundaries[0]": "causes sentences branches rank race twin past",
+    "bpe.why('firecracker').boundaries[0].race": "winner decisive tokens_if_banned",
+    "bpe.why_not('cat', ['c', 'at'])": "summary reachable blockers",
+    "bpe.growth('cat')": "summary splits",
+    "bpe.alternatives('cat')": "summary bpe longest_match shortest",
+    "bpe.diff('a', 'b')": "summary stretches same stage",
+    "bpe.lookup('cat')": "summary entry twin roles parents built_on producible witness evidence",
+    "bpe.search('firecr')": "summary entries total pages",
+    "bpe.budget('a cat')": "summary used kept dropped words phrases dropped_text cut_word",
+    "bpe.budget('a cat').phrases[0]": "text tokens positions",
+    "bpe.budget('a cat', syntax='webui')": "chunks weights endings counter",
+    "bpe.compare('a', ['clip', pipeline])": "counts readings stretches save_svg to_svg",
+    "bpe.compare('a', ['clip', pipeline]).readings[0]": "unknown decoded losses own_ids",
+    "bpe.compare('a', ['clip', pipeline]).stretches[0]": "text tokens",
+    "bpe.audit(['a cat'])": """texts tokens over_limit changed bad_rows lost_tokens limit lengths
+        longest costly_words cleaning invisible scripts problems notes source read_as
+        unknown_tokens unknown_rate unknown_texts unknown_words tokenizer what_if save_html
+        to_html""",
+    "bpe.train('a cat cat')": "merges tokenizer curve stop steps save save_svg to_svg",
+    "bpe.train('a cat cat').steps[0]": "pair count tied tokens saved top save_svg to_svg",
+    "bpe.train('a cat cat').steps[0].top[0]": "pair count ids word",
+    "bpe.from_rules(['a b'])": "save split_word",
+    "bpe.explore('cat')": TRAITS,
+    **{f"widgets.{name}('cat')": TRAITS for name in ("Lanes", "Stepper", "Predict", "Ruler")},
+    "widgets.Boundaries('cat')": TRAITS,
+    "widgets.ByteMap('cat')": "text to_html",
+    "widgets.Vocabulary('firecr')": "query match whole_words to_html",
+    "widgets.Diff('a', 'b')": "a b to_html",
+    "bpe.explore_training('a cat cat')": "text merges ties step run to_html",
+    "Dictionary()": """from_text from_files from_vocabularies load save finalize symbols count
+        indices index get_count bos pad eos unk unk_string add_symbol update add_from_file
+        pad_to_multiple_ encode_line string encode decode listing notes renumber""",
+    "Dictionary().finalize()": "stage",
+    "pipeline": "encode decode ids",
+    "pipeline.vocab": "from_words vocab words unk_idx pad_idx row notes",
+    "wordpiece.BertTokenizer({'[UNK]': 0})": "encode decode pieces",
+    "wordpiece.TokenizedCorpus": "fetch skip where assign survey",
+    "wordpiece.Dataset": "fetch skip where assign",
+}
+
 JSON_COMMANDS = [
     ["alternatives", "artstation"],
     ["audit", "captions.csv"],
     ["budget", "(a:1.2), " + "cat " * 80],
+    ["budget", "(a:1.2) BREAK b", "--syntax", "webui"],
     ["compare", "A café", "-t", "vocab.txt"],
     ["compare", "--layouts"],
-    ["decode", "320"],
     ["dict", "dict.txt"],
-    ["dict", "captions.csv", "--build", "--steps", "--nwords", "6"],
     ["dict", "dict.txt", "--text", "a", "-t", "clip"],
     ["diff", "a hot dog", "a hotdog"],
     ["encode", "a"],
     ["explain", "It’s \u0345 " + "ab" * 40 + " cat"],
-    ["explain", "plays x", "-t", "vocab.txt"],
     ["explain", "cat", "--stage", "merge"],
     ["growth", "cat"],
     ["lookup", "photo"],
@@ -59,112 +144,79 @@ JSON_COMMANDS = [
     ["search", "photo"],
     ["similar", "firecracker"],
     ["train", "--practice", "--merges", "3"],
-    ["train", "--practice", "--merges", "3", "--rank", "1"],
-    ["whole-at", "cat"],
     ["why", "a firecracker"],
-    ["why", "cat"],
     ["why-not", "firecracker", "fire", "cracker"],
 ]
 
 
 def parameters(function):
-    """Each parameter's name, kind and default."""
+    """Each parameter's name, kind and default, or None if `function` is not a function."""
 
     def default(value):
         if value is inspect.Parameter.empty:
             return "required"
-        plain = value is None or type(value) in (bool, int, float, tuple)
-        return repr(value) if plain or (type(value) is str and "/" not in value[:1]) else "given"
+        if value is None or type(value) in (bool, int, float):
+            return repr(value)
+        if isinstance(value, str) and not Path(value).is_absolute():
+            return repr(str(value))
+        return "given"
 
     try:
         found = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
         return None
-    return [[p.name, p.kind.name, default(p.default)] for p in found]
-
-
-def is_ours(thing):
-    return getattr(thing, "__module__", "").startswith(PACKAGE)
+    return [[each.name, each.kind.name, default(each.default)] for each in found]
 
 
 def described(thing):
-    """A function's parameters; a class's too, with its members and its standard bases."""
-    if not (is_ours(thing) and (inspect.isclass(thing) or inspect.isfunction(thing))):
-        return {}
-    if not inspect.isclass(thing):
-        return {"parameters": parameters(thing)}
-    if issubclass(thing, enum.Enum):
+    """An enum's values, an exception's standard bases, or else the parameters of a call."""
+    if isinstance(thing, enum.EnumType):
         return {"values": {member.name: member.value for member in thing}}
-    names = {name for cls in thing.__mro__ if is_ours(cls) for name in vars(cls)}
-    members = {name: inspect.getattr_static(thing, name) for name in sorted(names)}
-    return {
-        "parameters": parameters(thing),
-        "bases": [base.__name__ for base in thing.__mro__[1:] if issubclass(base, BaseException)],
-        "members": {
-            name: parameters(getattr(thing, name))
-            if inspect.isfunction(member) or isinstance(member, classmethod)
-            else None
-            for name, member in members.items()
-            if not name.startswith("_")
-        },
-    }
+    if inspect.isclass(thing) and issubclass(thing, BaseException):
+        standard = [base for base in thing.__mro__ if base.__module__ == "builtins"]
+        return {"bases": [base.__name__ for base in standard]}
+    if inspect.isclass(thing) or inspect.isroutine(thing):
+        return {"parameters": parameters(thing)}
+    return {}
 
 
-def modules():
-    found = pkgutil.walk_packages(bpe.__path__, f"{PACKAGE}.")
-    return [module.name.removeprefix(f"{PACKAGE}.") for module in found]
+def module(name):
+    return import_module(f"{PACKAGE}.{name}".rstrip("."))
 
 
 def resolve(address):
-    module, _, name = address.partition(":")
-    return getattr(import_module(f"{PACKAGE}.{module}".rstrip(".")), name)
+    path, _, name = address.partition(":")
+    return getattr(module(path), name)
 
 
-def defined_in(module):
-    """The public names that a module defines, as opposed to those that it imports."""
-    for node in ast.parse(inspect.getsource(module)).body:
-        stored = isinstance(node, ast.Assign) and ast.walk(node.targets[0])
-        names = [getattr(each, "id", "") for each in stored or ()] or [getattr(node, "name", "")]
-        yield from (name for name in names if len(name) > 1 and not name.startswith("_"))
+def owner(expression):
+    """The object that a key of MEMBERS stands for."""
 
+    def step(kind, tokenizer=None):
+        steps = bpe.trace("A \u0345 cata", tokenizer).steps
+        return next(each for each in steps if type(each).__name__ == kind)
 
-def lesson_listings():
-    """Each lesson's imports, and the cells that pin notes to lines of the package's source."""
-    for path in sorted((Path(bpe.__file__).parents[1] / "notebooks").glob("[0-9]*.ipynb")):
-        cells = json.loads(path.read_bytes())["cells"]
-        code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-        yield [code[0], *(cell for cell in code if "source(" in cell)]
-
-
-def offered(samples):
-    """The address of every offered name, and of the class of everything in `samples`."""
-    yield from NAMED_IN_DOCS
-    for name in ["", *modules()]:
-        module = import_module(f"{PACKAGE}.{name}".rstrip("."))
-        names = defined_in(module) if name.startswith(WHOLLY_OFFERED) else ()
-        yield from (f"{name}:{each}" for each in getattr(module, "__all__", names))
-    waiting = list(samples.values())
-    while waiting:
-        thing = waiting.pop()
-        if is_ours(type(thing)):
-            yield f"{type(thing).__module__.removeprefix(PACKAGE + '.')}:{type(thing).__name__}"
-        if is_dataclass(thing):
-            waiting += [getattr(thing, field.name) for field in fields(thing)]
-        elif isinstance(thing, tuple):
-            waiting += thing
+    module("simple_tokenizer")
+    wordpiece = module("wordpiece")
+    scope = {
+        "bpe": bpe,
+        "step": step,
+        "widgets": module("widgets"),
+        "wordpiece": wordpiece,
+        "Dictionary": module("dictionary").Dictionary,
+        "pipeline": wordpiece.Tokenizer(wordpiece.Vocab.from_words("<unk> a cat")),
+    }
+    return eval(expression, scope)
 
 
 def command_options():
-    """For each subcommand, its arguments in order, and each option with its default."""
+    """For each subcommand, each option: whether it is a flag, whether it repeats, its default."""
     return {
         name: {
-            "arguments": [p.name for p in command.params if p.param_type_name == "argument"],
-            "options": {
-                flag: [p.is_flag, p.multiple, p.default]
-                for p in command.params
-                for flag in (*p.opts, *p.secondary_opts)
-                if flag.startswith("-")
-            },
+            flag: [option.is_flag, option.multiple, option.default]
+            for option in command.params
+            for flag in (*option.opts, *option.secondary_opts)
+            if flag.startswith("-")
         }
         for name, command in typer.main.get_command(app).commands.items()
     }
@@ -180,12 +232,12 @@ def write_inputs(folder):
 def key_paths(value, path=""):
     """Each key of a JSON value, with the keys above it. A step's kind counts as a key."""
     if isinstance(value, dict):
-        path += f"<{value['kind']}>" if "kind" in value else ""
+        if "kind" in value:
+            path += f"<{value['kind']}>"
         for key, item in value.items():
             yield f"{path}.{key}"
             yield from key_paths(item, f"{path}.{key}")
     elif isinstance(value, list):
-        yield f"{path}[]"
         for item in value:
             yield from key_paths(item, f"{path}[]")
 
@@ -197,102 +249,95 @@ def json_keys(arguments):
     return sorted(set(key_paths(json.loads(done.stdout))))
 
 
-def tokenizers(folder):
-    words = "<unk> a at the play ##s cafe fire ##cracker"
-    byte_level = document(
-        [*BYTES, "Ġa", "at", "Ġat"],
-        ["Ġ a", "a t", "Ġa t"],
-        added=[("<mask>", {"special": True, "lstrip": True}), ("CAFÉ", {"normalized": True})],
-        normalizer={"type": "Lowercase"},
-        post_processor={"type": "BertProcessing", "cls": ["!", 0], "sep": ["#", 2]},
-    )
-    loaded = bpe.load(written(folder, byte_level))
-    entries = ["[UNK]", "[CLS]", "[SEP]", *words.replace("##", "@@").split(), "Cafe"]
-    ids = {piece: id for id, piece in enumerate(entries)}
-    return {
-        "clip": bpe.ClipTokenizer(),
-        "clip_what_if": bpe.ClipTokenizer(merges=30_000).without(("re", "c")),
-        "clip_from_rules": bpe.ClipTokenizer.from_rules([("a", "t</w>")], name="mine"),
-        "byte_level": loaded,
-        "byte_level_what_if": loaded.with_merges(2).without(("Ġ", "a")),
-        "trained_clip": bpe.train(bpe.practice_corpus(), 20).tokenizer,
-        "trained_gpt2": bpe.train(bpe.practice_corpus(), 20, like="gpt2").tokenizer,
-        "bert": BertTokenizer(ids, continuing_subword_prefix="@@"),
-        "bert_cased": BertTokenizer(ids, lowercase=False, strip_accents=True, cleanup=False),
-        "pipeline": Tokenizer(Vocab.from_words(words), max_word_len=8),
-        "dictionary": Dictionary.from_text("the cat at the"),
+def shown_names(code_words):
+    """Each name with its description, less the parameters that no reader was shown."""
+
+    def shown(thing, bare=False):
+        found = described(thing)
+        if hasattr(thing, "__dataclass_fields__"):
+            return {}  # a record is read, not made
+        if found.get("parameters"):
+            kept = []
+            for place, (name, kind, default) in enumerate(found["parameters"]):
+                if kind == "POSITIONAL_OR_KEYWORD" and place > len(kept):
+                    kind = "KEYWORD_ONLY"  # no reader was shown its place
+                if default == "required" or (name in code_words and not bare):
+                    kept.append([name, kind, default])
+            found["parameters"] = kept
+        return found
+
+    names = {}
+    for path, listed in NAMES.items():
+        for name in listed.split():
+            names[f"{path}:{name}"] = shown(resolve(f"{path}:{name}"), path.startswith(SHOWN_BARE))
+    members = {}
+    for expression, listed in MEMBERS.items():
+        thing = owner(expression)
+        members[expression] = {name: shown(getattr(thing, name)) for name in listed.split()}
+    return names, members
+
+
+def lesson_cells(checkout):
+    """Each lesson's code, without the cells that download a model."""
+    for path in sorted(checkout.glob("notebooks/*.ipynb")):
+        cells = json.loads(path.read_bytes())["cells"]
+        code = [cell for cell in cells if cell["cell_type"] == "code"]
+        offline = [cell for cell in code if "hub" not in cell["metadata"].get("tags", [])]
+        yield path.stem, ["".join(cell["source"]) for cell in offline]
+
+
+def write_stored_files(folder, made):
+    """A trace of each family, and each kind of file that the release could save."""
+    for name in ("traces", "tokenizers"):
+        (folder / name).mkdir(parents=True)
+    texts = dict.fromkeys(made, TEXT) | {"clip": "It’s \u0345 a " + "ab" * 40}
+    for name, text in texts.items():
+        written = bpe.trace(text, made[name]).to_json()
+        (folder / "traces" / f"{name}.json").write_text(written, encoding="utf-8")
+    savers = {
+        f"trained_{like}.json": bpe.train(bpe.practice_corpus(), 20, like=like)
+        for like in ("clip", "gpt2", "plain")
     }
+    savers["typed_in.json"] = bpe.from_rules(["a t", "t h", "th e"])
+    savers["dict.txt"] = made["dictionary"]
+    for name, saver in savers.items():
+        saver.save(folder / "tokenizers" / name)
+        yield name, TEXT, getattr(saver, "tokenizer", saver).encode(TEXT)
 
 
-def results(made):
-    long_word = "supercalifragilistic" * 4
-    training = bpe.train(bpe.practice_corpus(), 5)
-    traced = bpe.trace("It’s a " + long_word)
-    assert training.tokenizer and traced.words  # used, so that the pickles hold what is cached
-    return {
-        "trace": traced,
-        "trace_word": traced.words[0],
-        "trace_stage": bpe.trace("cat").stage("merge"),
-        "trace_wordpiece": bpe.trace(TEXT, made["pipeline"]),
-        "why": bpe.why("a firecracker"),
-        "why_not": bpe.why_not("firecracker", ["fire", "cracker"]),
-        "growth": bpe.growth("cat"),
-        "alternatives": bpe.alternatives("artstation"),
-        "budget": bpe.budget("a cat, a hat"),
-        "diff": bpe.diff("a hot dog", "a hotdog"),
-        "ports": bpe.ports("it’s"),
-        "lookup": bpe.lookup("firec"),
-        "search": bpe.search("firecr"),
-        "similar": bpe.similar("firecracker", limit=2),
-        "compare": bpe.compare(TEXT, [made["clip"], made["bert"]]),
-        "layouts": bpe.id_layouts(),
-        "training": training,
-        "audit": bpe.audit(["a café’s\u200b firecracker", "cat " * 80, None]),
-        "listing": made["dictionary"].listing(),
-        "renumbering": made["dictionary"].renumber("a cat"),
-        "finalize": Dictionary.from_text("b a b c").finalize(nwords=6),
-        "row": made["pipeline"].vocab.row("a play", 6),
-    }
-
-
-def behaviour(thing):
-    """What a result holds, or what a tokenizer does, as JSON values."""
-    if is_dataclass(thing):
-        return to_data(thing)
-    traced = bpe.trace(TEXT, thing)
-    seen = {"encode": thing.encode(TEXT), "trace": json.loads(traced.to_json())}
-    if hasattr(thing, "added") and not hasattr(thing, "tokenize") and seen["encode"] == traced.ids:
-        seen["framed"] = thing.encode(TEXT, add_special_tokens=True)
-    return seen
-
-
-def record(folder):
+def record(checkout, folder):
+    paths = [checkout / "README.md", *sorted(checkout.glob("docs/*.md"))]
+    pages = {path.name: path.read_text("utf-8") for path in paths if path.stem != "architecture"}
+    lessons = dict(lesson_cells(checkout))
+    code = re.findall(r"```.*?```|`[^`]+`", "".join(pages.values()), re.DOTALL)
+    code += [cell for cells in lessons.values() for cell in cells]
+    code_words = set(re.findall(r"-[-\w]+|\w+", " ".join(code)))
+    names, members = shown_names(code_words)
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         write_inputs(Path())
-        keys = [{"arguments": each, "keys": json_keys(each)} for each in JSON_COMMANDS]
-        made = tokenizers(Path())
-    samples = made | results(made)
-    stored = {
-        name: {
-            "behaviour": behaviour(thing),
-            "attributes": [key for key in vars(thing) if not key.startswith("_")],
-        }
-        for name, thing in samples.items()
+        keys = [(arguments, json_keys(arguments)) for arguments in JSON_COMMANDS]
+        saved = list(write_stored_files(folder, tokenizers(Path())))
+
+    def is_shown(key_path):
+        return set(re.findall(r"\.(\w+)", key_path)) <= code_words
+
+    options = {
+        name: {flag: option for flag, option in every.items() if flag in code_words}
+        for name, every in command_options().items()
     }
-    (folder / "pickles").mkdir(parents=True)
-    for name, thing in samples.items():
-        (folder / "pickles" / f"{name}.pickle").write_bytes(pickle.dumps(thing))
-    (folder / "pickles.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode(), mtime=0))
-    names = {address: described(resolve(address)) for address in sorted(set(offered(samples)))}
+    examples = {name: EXAMPLE.findall(page) for name, page in pages.items()}
     for file, lines in {
-        "modules": modules(),
         "names": names.items(),
-        "command": command_options().items(),
-        "json_keys": keys,
-        "listings": lesson_listings(),
+        "members": members.items(),
+        "options": options.items(),
+        "json_keys": [(arguments, list(filter(is_shown, found))) for arguments, found in keys],
+        "examples": [(name, blocks) for name, blocks in examples.items() if blocks],
+        "lessons": lessons.items(),
+        "tokenizers": saved,
     }.items():
-        (folder / f"{file}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+        text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        (folder / f"{file}.jsonl").write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]).absolute())
+    record(Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute())
