@@ -39,8 +39,17 @@ _PATTERNS = {
 }
 
 
-def build(document: Node, name: str, rules: list[Pair] | None = None) -> ComposedTokenizer:
-    """The tokenizer that `document` describes. `rules` are for a model that has a merges.txt."""
+def build(
+    document: Node, name: str, rules: list[Pair] | None = None, *, exact_scores: bool = False
+) -> ComposedTokenizer:
+    """The tokenizer that `document` describes. `rules` are for a model that has a merges.txt.
+
+    `exact_scores` is for Unigram scores that reach `tokenizers` as numbers, and not as a file.
+    """
+    from . import sentencepiece_json
+
+    if sentencepiece_json.is_sentencepiece(document):
+        return sentencepiece_json.build(document, name, exact_scores=exact_scores)
     model = document["model"]
     kind = model_kind(model)
     if kind not in ("BPE", "WordPiece"):
