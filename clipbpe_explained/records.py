@@ -30,6 +30,10 @@ def door(module: str) -> ModuleType:
     return import_module(f"{__package__}.{module}")
 
 
+IMPLIED = {"implied": True}
+"""Marks a field that JSON leaves out while it has its default."""
+
+
 class Showable:
     """Shows itself as the last line of a notebook cell, and through `rich.print`."""
 
@@ -70,10 +74,6 @@ class WordStep(Step):
     word: int
     """The word's place in the text, from 0."""
 
-    def is_about(self, text: str) -> bool:
-        """Whether this could be a record of the word `text`. A stored trace is checked by it."""
-        return True
-
 
 class Alphabet(StrEnum):
     """What the characters of a piece stand for."""
@@ -88,6 +88,4 @@ class Alphabet(StrEnum):
 class Spelled:
     """A record or a result that holds pieces, and so has to say how they are read."""
 
-    alphabet: Alphabet = field(
-        default=Alphabet.BYTES, kw_only=True, repr=False, metadata={"implied": True}
-    )
+    alphabet: Alphabet = field(default=Alphabet.BYTES, kw_only=True, repr=False, metadata=IMPLIED)

@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from typing import Any, Self, TextIO
 
 from ..engine.composed import ComposedTokenizer
-from ..engine.fast import WordCache
 from ..engine.parts.model import Model
+from ..engine.route import Route
 from ..engine.word_lists import Note, check_id, lines_of, quoted, read_list, warn
 from ..errors import InputError, NotTextError, UnknownIdError
-from ..explain.tracing import trace
 from ..io.disk import PathLike, as_path, new_file
 from ..io.tensors import as_tensors
 from ..io.text import read_lines
 from ..limits import check_text, check_whole
-from ..loading.choosing import Choice
-from ..records import Showable, Step, record
+from ..records import Showable, Step, door, record
 from ..stages.bytes import any_bytes
 from ..stages.decode import Decoded, DecodeId
 from ..stages.ids import Origin, Token
@@ -62,9 +60,6 @@ class Renumbering(Showable):
     """What the model reads: the begin id, the entries' ids, the end id."""
 
 
-Entry = DictionaryEntry  # its name in a pickle of format 1
-
-
 MAX_PADDING_FACTOR = 2**16
 
 
@@ -107,7 +102,7 @@ class Dictionary(ComposedTokenizer, Showable):
         extra_special_symbols: Iterable[str] | None = None,
         add_special_symbols: bool = True,
     ) -> None:
-        self.name = "fairseq dictionary"
+        vars(self).update(name="fairseq dictionary", named_ids={})
         self.bos_word, self.pad_word, self.eos_word, self.unk_word = bos, pad, eos, unk
         self.symbols: list[str] = []
         self.count: list[int] = []
@@ -221,16 +216,13 @@ class Dictionary(ComposedTokenizer, Showable):
     # Text to ids and back. It cuts at whitespace and changes nothing else.
 
     @property
-    def model(self) -> Lookup:  # type: ignore[override]
+    def model(self) -> Lookup:
         return Lookup(self)
 
     @property
-    def word_cache(self) -> WordCache:
+    def route(self) -> Route:
         """A new one for each text, because a dictionary can change."""
-        return WordCache(lambda word: [self.index(word)])
-
-    def ids(self, text: str) -> list[int]:
-        return [self.index(word) for word in check_text(text).split()]
+        return Route(self.added, self.cleaning, self.splitting, lambda word: [self.index(word)])
 
     def encode_line(
         self,
@@ -307,7 +299,7 @@ class Dictionary(ComposedTokenizer, Showable):
         dictionary = cls(**options)
         dictionary.add_from_file(f)
         if not hasattr(f, "read"):
-            dictionary.name = as_path(f).name
+            return dictionary.replaced(name=as_path(f).name)
         return dictionary
 
     def add_from_file(self, f: PathLike | TextIO) -> None:
@@ -412,9 +404,9 @@ class Dictionary(ComposedTokenizer, Showable):
         entries = tuple(map(self._entry, range(len(self))))
         return Listing(self.name, self.nspecial, entries, tuple(self.notes))
 
-    def renumber(self, text: str, tokenizer: Choice = None) -> Renumbering:
+    def renumber(self, text: str, tokenizer: Any = None) -> Renumbering:
         """Tokenize `text`, then look each id up here as a symbol. RoBERTa does this to GPT-2's."""
-        first = trace(text, tokenizer)
+        first = door("explain.tracing").trace(text, tokenizer)  # a name has to be loaded
         ids = [self.index(str(id)) for id in first.ids]
         entries, row = tuple(map(self._entry, ids)), (self.bos(), *ids, self.eos())
         return Renumbering(text, first.tokenizer, first.what_if, tuple(first.tokens), entries, row)

@@ -1,8 +1,9 @@
 """CLIP's tokenizer: its stages as parts, with a quick route beside each."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, wraps
+from functools import cache, cached_property
 from typing import Any, Self
 
 from ..errors import TooLongError
@@ -10,21 +11,24 @@ from ..io.disk import PathLike, as_path
 from ..io.tensors import as_tensors
 from ..limits import check_text
 from ..records import Pair, Step
-from ..stages.bytes import WORD_END, CharacterBytes, spell
+from ..stages.bytes import WORD_END, CharacterBytes, spell, utf8
 from ..stages.clean import Changes, Cleaned, CleanStep, clean
 from ..stages.frame import CONTEXT_LENGTH, PAD_ID, frame
 from ..stages.helpers.spans import Tracked
 from ..stages.ids import END, FIRST_RULE_ID, START, Token, assign_ids
 from ..stages.split import PATTERN, Word
-from .byte_pair import MergingTokenizer
-from .fast import WordCache, chunk_cache, find_words, repaired
+from .composed import ComposedTokenizer
+from .fast import SHORT_WORD, WordCache, chunk_cache, find_words, merged_ids, repaired
 from .fast.queue import merged
 from .mappings import ReadOnly
+from .parts.added import AddedTokens
 from .parts.cleaning import Cleaning
 from .parts.framing import Framing
 from .parts.merges import Merges
+from .parts.model import Model
 from .parts.spelling import ByteSpelling
 from .parts.splitting import Splitting
+from .route import Route, WordsWithIds
 from .table import CLIP_MERGES, MergeTable, check_rules, shipped_table
 
 
@@ -52,6 +56,8 @@ class ClipCleaning(Cleaning):
 
 
 class ClipSplitting(Splitting):
+    """CLIP's one pattern."""
+
     def __init__(self) -> None:
         super().__init__(PATTERN)
 
@@ -64,18 +70,66 @@ class ClipSplitting(Splitting):
         return None
 
 
+class ClipRoute(Route):
+    """With CLIP's cleaning and pattern, all that lies between two spaces can be cached as one."""
+
+    def __init__(self, chunks: WordCache) -> None:
+        self.cache = chunks
+
+    def words(self, text: str, changes: Changes | None = None) -> Iterator[str]:
+        return iter(find_words(repaired(text, changes).lower()))
+
+    def words_with_ids(self, text: str, changes: Changes) -> WordsWithIds:
+        known = self.cache
+        return [(word, known.get(word) or known.learn(word)) for word in self.words(text, changes)]
+
+    def ids(self, text: str) -> list[int]:
+        return self.cache.ids_of_all(repaired(text).lower().split())
+
+
 class ClipMerges(Merges):
     """Merges with no vocabulary file: each id follows from the rank of a rule."""
 
-    specials = ReadOnly({START: START, END: END})
     spelling = ByteSpelling(suffix=WORD_END)
 
-    def __init__(self, table: MergeTable, cutoff: int) -> None:
+    def __init__(
+        self, table: MergeTable, cutoff: int, specials: Iterable[str] = (START, END)
+    ) -> None:
         self.table, self.cutoff, self.real_cutoff = table, cutoff, cutoff
+        self.specials = {special: special for special in specials}
 
     @cached_property
     def vocab(self) -> Mapping[str, int]:  # type: ignore[override]
         return self.index.vocab_below(self.cutoff)
+
+    # The tables are shared, and never copied: an explanation may make hundreds of what-ifs.
+
+    def vocab_with(self, added: Mapping[str, int]) -> Mapping[str, int]:
+        return _joined(dict(added), self.vocab)
+
+    def pieces_with(self, added: Mapping[str, int]) -> Mapping[int, str]:
+        by_id = {id: content for content, id in added.items()}
+        return _joined(by_id, self.index.pieces_below(self.cutoff))
+
+    def route(self, added: AddedTokens, cleaning: Cleaning, splitting: Splitting) -> Route:
+        is_original = (type(cleaning), type(splitting)) == (ClipCleaning, ClipSplitting)
+        if added.tokens or not is_original or [*self.specials] != [START, END]:
+            return super().route(added, cleaning, splitting)
+        joins = self.index.joins_without(self.banned)
+        whole_words = self.table.whole_words and not self.banned
+        return ClipRoute(chunk_cache(self.vocab, joins, whole_words=whole_words, slow=self.ids))
+
+    def ids(self, word: str) -> list[int]:
+        data, joins = utf8(word), self.index.joins
+        if joins is None or self.banned or self.is_whole(word) or not 0 < len(data) <= SHORT_WORD:
+            return Model.ids(self, word)
+        return [*merged_ids(data, joins, self.vocab[START])]
+
+    def moved_id(self, old: Merges, id: int) -> int:
+        """The ids after the last rule's move along with the cutoff."""
+        if id < FIRST_RULE_ID + old.cutoff:
+            return id
+        return id + self.cutoff - old.cutoff
 
     def _symbols(self, word: str) -> tuple[str, ...]:
         return spell(word)  # no byte is missing
@@ -92,7 +146,12 @@ class ClipMerges(Merges):
         return self.cutoff != self.real_cutoff and id >= shared
 
 
-class ClipTokenizer(MergingTokenizer):
+def _joined(added: dict[Any, Any], entries: Any) -> Mapping[Any, Any]:
+    """Both tables as one, read-only."""
+    return ChainMap(ReadOnly(added), entries) if added else entries
+
+
+class ClipTokenizer(ComposedTokenizer):
     """CLIP's tokenizer, or the same steps with the merge table at `path`.
 
     `merges` is how many of the table's rules to use: by default 48,894, as CLIP does.
@@ -101,65 +160,33 @@ class ClipTokenizer(MergingTokenizer):
     [320, 1125, 539, 320, 2368]
     """
 
-    cleaning = ClipCleaning()
-    splitting = ClipSplitting()
-
     def __init__(self, path: PathLike | None = None, merges: int | None = None) -> None:
-        table = shipped_table() if path is None else MergeTable.read(path)
-        self.name = "CLIP" if path is None else as_path(path).name
-        self.model = ClipMerges(table, min(len(table), CLIP_MERGES))
+        if path is None:
+            name, table = "CLIP", shipped_table()
+        else:
+            name, table = as_path(path).name, MergeTable.read(path)
+        model = ClipMerges(table, min(len(table), CLIP_MERGES))
         if merges is not None:
-            self.model = self.model.with_cutoff(merges)
+            model = model.with_cutoff(merges)
+        self._compose(name, model)
 
     @classmethod
     def from_rules(cls, rules: Iterable[Pair], *, name: str = "custom") -> Self:
         """CLIP's steps with rules of your own, all of them in use."""
         tokenizer, table = cls.__new__(cls), MergeTable(check_rules(rules))
-        tokenizer.name, tokenizer.model = name, ClipMerges(table, len(table))
+        tokenizer._compose(name, ClipMerges(table, len(table)))
         return tokenizer
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "model" not in state:  # a pickle of format 1
-            model = ClipMerges(state.pop("table"), state.pop("real_merges"))
-            model.cutoff, model.banned = state.pop("merges"), state.pop("banned", ())
-            state["model"] = model
-        vars(self).update(state)
-
-    @cached_property
-    def framing(self) -> Framing:  # type: ignore[override]
-        return Framing([self.vocab[START]], [self.vocab[END]], CONTEXT_LENGTH, PAD_ID, pools=True)
-
-    @cached_property
-    def vocab(self) -> Mapping[str, int]:
-        return self.model.vocab
-
-    @cached_property
-    def pieces(self) -> Mapping[int, str]:
-        return self.model.index.pieces_below(self.merges)
-
-    @wraps(Merges.steps)  # so that the lessons show the function that does the work
-    def word_steps(self, word: Word) -> Iterator[Step]:
-        return self.model.steps(word)
-
-    @cached_property
-    def word_cache(self) -> WordCache:
-        joins = self.model.index.joins_without(self.banned)
-        whole_words = self.table.whole_words and not self.banned
-        return chunk_cache(self.vocab, joins, whole_words=whole_words, slow=self.word_ids)
-
-    def words_with_ids(self, text: str, changes: Changes) -> list[tuple[str, Sequence[int]]]:
-        known, words = self.word_cache, find_words(repaired(check_text(text), changes).lower())
-        return [(word, known.get(word) or known.learn(word)) for word in words]
-
-    def encode(self, text: str, *, add_special_tokens: bool = False) -> list[int]:
-        ids = self.word_cache.ids_of_all(repaired(check_text(text)).lower().split())
-        return [*self.framing.before, *ids, *self.framing.after] if add_special_tokens else ids
+    def _compose(self, name: str, model: ClipMerges) -> None:
+        start = FIRST_RULE_ID + model.cutoff  # the two special tokens follow the last rule
+        framing = Framing([start], [start + 1], CONTEXT_LENGTH, PAD_ID, pools=True)
+        super().__init__(
+            name, model, cleaning=ClipCleaning(), splitting=ClipSplitting(), framing=framing
+        )
 
     def split_word(self, word: str) -> list[str]:
-        return merged(spell(check_text(word)), self.ranks)  # even if it spells a special token
-
-    def ids(self, text: str) -> list[int]:
-        return self.encode(text)
+        """The pieces of one word that is already clean, even if it spells a special token."""
+        return merged(spell(check_text(word)), self.ranks)
 
     def tokenize(
         self,

@@ -2,20 +2,22 @@
 
 import copy
 import itertools
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
 from ..errors import InputError
+from ..io.disk import PathLike, new_file
 from ..limits import MAX_TRACE_CHARACTERS, MAX_TRACE_WORD_BYTES, check_text, check_traceable_word
 from ..records import Step, record
-from ..stages.clean import Changes, CleanStep
+from ..stages.clean import Changes
 from ..stages.decode import Decoded, decoded_text, look_up
 from ..stages.ids import Token
+from ..stages.pairs import Ranks
 from ..stages.split import Word
-from .fast import WordCache
-from .mappings import ForgetsCaches, ReadOnly
+from .mappings import ForgetsCaches
 from .parts.added import AddedToken, AddedTokens
 from .parts.cleaning import Cleaning
 from .parts.framing import Framing
@@ -23,8 +25,11 @@ from .parts.merges import Merges
 from .parts.model import Model
 from .parts.spelling import Spelling
 from .parts.splitting import AT_WHITESPACE, Splitting
-from .table import shipped_table
+from .route import Route, WordsWithIds
+from .table import MergeTable, shipped_table
 
+NO_CLEANING, NO_FRAMING, NO_ADDED_TOKENS = Cleaning(), Framing(), AddedTokens(())
+WordSteps = Callable[[Word], Iterator[Step]]
 ROLES = "start", "end", "padding", "unknown"
 
 
@@ -36,53 +41,57 @@ class OwnIds(Step):
     ids: tuple[int, ...]
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class ComposedTokenizer(ForgetsCaches):
-    """Cleaning, splitting, a model with its spelling, and framing. See docs/architecture.md.
+    """Cleaning, splitting, a model with its spelling, and framing.
 
-    `added` are tokens that are cut out of the text before anything else happens to it.
+    It never changes. A what-if is a copy with one part `replaced`.
     """
 
     name: str
     model: Model
-    cleaning: Cleaning = Cleaning()
+    _: KW_ONLY
+    cleaning: Cleaning = NO_CLEANING
     splitting: Splitting = AT_WHITESPACE
-    framing: Framing = Framing()
-    added: AddedTokens = AddedTokens(())
-    named_ids: Mapping[str, int] = ReadOnly()
+    framing: Framing = NO_FRAMING
+    added: AddedTokens = NO_ADDED_TOKENS
+    """Tokens that are cut out of the text before anything else happens to it."""
+    named_ids: Mapping[str, int] = field(default_factory=dict)
     """The id that the tokenizer's settings name for each of `ROLES`, in a row or not."""
+    space_settings: Mapping[str, bool] = field(default_factory=dict)
+    """The settings of transformers that decide where a space is added: `add_prefix_space` at the
+    start of a text, and `legacy` after an added token."""
     tidy: Callable[[str], str] | None = None
     """A last change to decoded text."""
     live_encode: Callable[[str], Sequence[int]] | None = None
     """The ids that the live object gives, if this tokenizer was read from one."""
+    render_chat: Callable[..., str] | None = None
+    """The text that the live object's template makes of a chat, if it has a template."""
+    document: Callable[["ComposedTokenizer"], dict[str, Any]] | None = None
+    """What `save` writes, if this tokenizer was trained or typed in."""
 
-    def __init__(
-        self,
-        name: str,
-        model: Model,
-        *,
-        cleaning: Cleaning = cleaning,
-        splitting: Splitting = splitting,
-        framing: Framing = framing,
-        added: Iterable[AddedToken] = (),
-    ) -> None:
-        self.name, self.model = name, model
-        self.cleaning, self.splitting, self.framing = cleaning, splitting, framing
-        self.added = AddedTokens(added, cleaning.apply)
+    def replaced(self, **parts: Any) -> Self:
+        """A copy with other parts, each given by its name: `replaced(cleaning=Cleaning())`."""
+        if unknown := parts.keys() - {each.name for each in fields(self)}:
+            raise InputError(f"A tokenizer has no part called {min(unknown)!r}.")
+        other = copy.copy(self)
+        vars(other).update(parts)
+        return other
 
     @property
     def spelling(self) -> Spelling:
+        """How the model spells a word, and what its pieces stand for."""
         return self.model.spelling
 
     @cached_property
     def vocab(self) -> Mapping[str, int]:
         """The id for each piece."""
-        added = {token.content: token.id for token in self.added.tokens}
-        return ReadOnly(self.model.vocab, **added)
+        return self.model.vocab_with({token.content: token.id for token in self.added.tokens})
 
     @cached_property
     def pieces(self) -> Mapping[int, str]:
         """The piece for each id."""
-        return ReadOnly(zip(self.vocab.values(), self.vocab, strict=True))
+        return self.model.pieces_with({token.content: token.id for token in self.added.tokens})
 
     def roles_of(self, id: int) -> tuple[str, ...]:
         """Which of "start", "end", "padding" and "unknown" this id is used as."""
@@ -113,11 +122,16 @@ class ComposedTokenizer(ForgetsCaches):
 
     # The route with records.
 
-    def steps(self, text: str) -> Iterator[Step]:
-        """Lazily, every record: cleaning, splitting, each word in turn, framing, decoding."""
-        return self._steps(text) if check_text(text, MAX_TRACE_CHARACTERS) else iter(())
+    def steps(self, text: str, word_steps: WordSteps | None = None) -> Iterator[Step]:
+        """Lazily, every record: cleaning, splitting, each word in turn, framing, decoding.
 
-    def _steps(self, text: str) -> Iterator[Step]:
+        `word_steps` may stand in for the method of that name, to give records that it remembers.
+        """
+        if not check_text(text, MAX_TRACE_CHARACTERS):
+            return iter(())
+        return self._steps(text, word_steps or self.word_steps)
+
+    def _steps(self, text: str, word_steps: WordSteps) -> Iterator[Step]:
         words, ids = [], []
         for step in self.split_steps(text):
             if isinstance(step, Word):
@@ -125,12 +139,12 @@ class ComposedTokenizer(ForgetsCaches):
                 words.append(step)
             yield step
         for word in words:
-            for step in self.word_steps(word):
+            for step in word_steps(word):
                 if isinstance(step, Token):
                     ids.append(step.id)
                 yield step
         yield from self._checked_with_live(text, ids)
-        yield from self.frame_steps(ids)
+        yield from self.framing.steps(ids)
         yield from self.decode_steps(ids)
 
     def _checked_with_live(self, text: str, ids: list[int]) -> Iterator[OwnIds]:
@@ -168,10 +182,6 @@ class ComposedTokenizer(ForgetsCaches):
         else:
             yield from self.model.steps(word)
 
-    def frame_steps(self, ids: Sequence[int]) -> Iterator[Step]:
-        """The records of framing, for a model that has a fixed row."""
-        return self.framing.steps(ids)
-
     def decode_steps(self, ids: Iterable[int]) -> Iterator[Step]:
         """Lazily, the records of decoding."""
         for step in self.spelling.decode_steps(ids, self._decoded_pieces):
@@ -185,50 +195,38 @@ class ComposedTokenizer(ForgetsCaches):
 
     # The quick route.
 
+    @cached_property
+    def route(self) -> Route:
+        """Copies and pickles start with a route, and so an empty cache, of their own."""
+        return self.model.route(self.added, self.cleaning, self.splitting)
+
     def words(self, text: str, changes: Changes | None = None) -> Iterator[str | AddedToken]:
         """The words and added tokens of `text`. Cleaning fills in `changes`."""
-        clean = partial(self.cleaning.apply, changes=changes)
-        for place, part in enumerate(self.added.cut(check_text(text), clean)):
-            if isinstance(part, AddedToken):
-                yield part
-            else:
-                yield from self.splitting.words(part, place == 0)
+        return self.route.words(check_text(text), changes)
+
+    def plain_words(self, text: str) -> list[str]:
+        """The words of `text` that the model works on: all but special and added tokens."""
+        specials = self.model.specials
+        return [word for word in self.words(text) if isinstance(word, str) and word not in specials]
+
+    def words_with_ids(self, text: str, changes: Changes) -> WordsWithIds:
+        """Each of `words`, with its ids."""
+        return self.route.words_with_ids(check_text(text), changes)
 
     def split_word(self, word: str) -> list[str]:
         """The pieces of one word, which is taken as already cleaned."""
         return self.model.split(check_text(word))
 
-    def word_ids(self, word: str) -> Sequence[int]:
-        """The ids of one word, which is taken as already cleaned."""
-        return self.model.ids(word)
-
-    @cached_property
-    def word_cache(self) -> WordCache:
-        """`word_ids`, remembered. Copies and pickles start with an empty cache of their own."""
-        return WordCache(self.word_ids)
-
-    def words_with_ids(self, text: str, changes: Changes) -> list[tuple[str, Sequence[int]]]:
-        """Each of `words`, with its ids."""
-        known = self.word_cache
-        return [
-            (word, known[word]) if isinstance(word, str) else (word.content, [word.id])
-            for word in self.words(text, changes)
-        ]
-
     def ids(self, text: str) -> list[int]:
         """The ids of `text`, with no start or end token."""
-        ids: list[int] = []
-        for place, part in enumerate(self.added.cut(check_text(text), self.cleaning.apply)):
-            if isinstance(part, str):
-                ids += self.word_cache.ids_of_all(self.splitting.words(part, place == 0))
-            else:
-                ids.append(part.id)
-        return ids
+        return self.route.ids(check_text(text))
 
     def encode(self, text: str, *, add_special_tokens: bool = False) -> list[int]:
         """The ids of `text`. With `add_special_tokens`, the model's own go around them."""
-        ids = self.ids(text)
-        return [*self.framing.before, *ids, *self.framing.after] if add_special_tokens else ids
+        ids = self.route.ids(check_text(text))
+        if add_special_tokens:
+            return [*self.framing.before, *ids, *self.framing.after]
+        return ids
 
     def decode(self, ids: Iterable[int], skip_special_tokens: bool = False) -> str:
         """The text that `ids` stand for. Cleaning is not undone.
@@ -282,42 +280,49 @@ class ComposedTokenizer(ForgetsCaches):
             )
         return rules
 
-    def with_model(self, model: Model) -> Self:
-        """This tokenizer with another model among the same parts."""
-        other = copy.copy(self)
-        other.model = model
-        return other
+    @property
+    def table(self) -> MergeTable:
+        """Every merge rule in the file, in use or not."""
+        return self.need_rules("a table").table
+
+    @property
+    def ranks(self) -> Ranks:
+        """The rank of each merge rule in use."""
+        return self.need_rules("a rank").ranks
+
+    @property
+    def merges(self) -> int:
+        """How many of the table's rules are used."""
+        return self.need_rules("a number of merges").cutoff
 
     def with_merges(self, merges: int) -> Self:
         """This tokenizer, using the first `merges` rules of its table."""
-        return self.with_model(self.need_rules("a number of merges").with_cutoff(merges))
+        old = self.need_rules("a number of merges")
+        model = old.with_cutoff(merges)
+        moved = partial(model.moved_id, old)
+        return self.replaced(
+            model=model,
+            added=self.added.renumbered(moved),
+            framing=self.framing.renumbered(moved),
+            named_ids={role: moved(id) for role, id in self.named_ids.items()},
+        )
 
     def without(self, *rules: Any) -> Self:
         """This tokenizer with `rules` banned. Every id keeps its meaning."""
-        return self.with_model(self.model.without(*rules))
+        return self.replaced(model=self.model.without(*rules))
 
     def unbanned(self) -> Self:
         """This tokenizer with every ban lifted."""
-        return self.with_model(self.model.unbanned())
+        return self.replaced(model=self.model.unbanned())
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write a tokenizer.json for `bpe.load` and for Hugging Face's `tokenizers`."""
+        if self.document is None:
+            raise InputError(f"Only a trained or typed-in tokenizer can be saved, not {self.name}.")
+        text = json.dumps(self.document(self), ensure_ascii=False, indent=2)
+        with new_file(path, overwrite=overwrite) as file:
+            print(text, file=file)
 
     def __repr__(self) -> str:
         changes = f", {self.what_if}" if self.what_if else ""
         return f"<{type(self).__name__} {self.name}: {len(self.pieces):,} tokens{changes}>"
-
-
-class RecordsOnly(ComposedTokenizer):
-    """For a subclass that writes its own records. Its quick route reads them."""
-
-    def words_with_ids(self, text: str, changes: Changes) -> list[tuple[str, Sequence[int]]]:
-        words: dict[int, tuple[str, list[int]]] = {}
-        for step in self.steps(text):
-            if isinstance(step, CleanStep):
-                changes.setdefault(step.name, (step.before, step.after))
-            elif isinstance(step, Word):
-                words[step.word] = step.text, []
-            elif isinstance(step, Token):
-                words[step.word][1].append(step.id)
-        return list(words.values())
-
-    def ids(self, text: str) -> list[int]:
-        return [id for _, ids in self.words_with_ids(text, {}) for id in ids]

@@ -7,7 +7,7 @@ from ..stages.bytes import CharacterBytes, utf8
 from ..stages.helpers.spans import cover
 from ..stages.ids import Origin, Token
 from ..stages.split import Word, named_pattern
-from .byte_pair import MergingTokenizer
+from .composed import ComposedTokenizer
 from .parts.merges import Merges
 from .parts.splitting import Splitting
 from .table import MergeTable
@@ -19,6 +19,7 @@ class PlainMerges(Merges):
     """A character outside the alphabet stays in its place, joins nothing, and becomes `[UNK]`."""
 
     unknown_because = "the character is not in the alphabet"
+    scanner = None  # it would merge a table that is out of order in another way
 
     def _symbols(self, word: str) -> tuple[str, ...]:
         return self.spelling.symbols(word)
@@ -40,16 +41,14 @@ class PlainMerges(Merges):
             at += len(piece)
 
 
-class PlainTokenizer(MergingTokenizer):
+def plain(alphabet: Iterable[str], rules: Sequence[Pair], *, name: str) -> ComposedTokenizer:
     """Ids go to the sorted `alphabet`, then to what each rule makes, and last to `[UNK]`.
 
-    >>> PlainTokenizer("hug", [("u", "g")], name="toy").encode("hug mug")
+    >>> plain("hug", [("u", "g")], name="toy").encode("hug mug")
     [1, 3, 4, 3]
     """
-
-    def __init__(self, alphabet: Iterable[str], rules: Sequence[Pair], *, name: str) -> None:
-        made = [left + right for left, right in rules]
-        pieces = dict.fromkeys([*sorted(set(alphabet)), *made, UNKNOWN])
-        vocab = {piece: id for id, piece in enumerate(pieces)}
-        at_whitespace = Splitting(named_pattern({"unspaced": r"\S+"}))
-        super().__init__(name, PlainMerges(vocab, MergeTable(rules)), splitting=at_whitespace)
+    made = [left + right for left, right in rules]
+    pieces = dict.fromkeys([*sorted(set(alphabet)), *made, UNKNOWN])
+    vocab = {piece: id for id, piece in enumerate(pieces)}
+    at_whitespace = Splitting(named_pattern({"unspaced": r"\S+"}))
+    return ComposedTokenizer(name, PlainMerges(vocab, MergeTable(rules)), splitting=at_whitespace)

@@ -9,8 +9,8 @@ from enum import StrEnum
 from itertools import groupby
 
 from ..dictionary import Dictionary
+from ..engine.composed import ComposedTokenizer
 from ..engine.parts.spelling import MissingByte
-from ..engine.protocol import Traceable
 from ..errors import InputError
 from ..io.disk import PathLike
 from ..limits import MAX_TRACE_CHARACTERS, check_text
@@ -162,11 +162,13 @@ def compare(text: str, tokenizers: Several) -> Comparison:
     return Comparison(text, readings, tuple(_stretches(text, readings)))
 
 
-def named_tokenizers(tokenizers: Several) -> Iterator[tuple[str, Traceable]]:
+def named_tokenizers(tokenizers: Several) -> Iterator[tuple[str, ComposedTokenizer]]:
     """Each tokenizer, with a name that none of the others has."""
     if isinstance(tokenizers, str | os.PathLike) and len(pipeline := _opened(tokenizers)) > 1:
         tokenizers = pipeline
-    if isinstance(tokenizers, str | bytes | Traceable) or not isinstance(tokenizers, Iterable):
+    if isinstance(tokenizers, str | bytes | ComposedTokenizer) or not isinstance(
+        tokenizers, Iterable
+    ):
         raise InputError('Give the tokenizers as a list, such as ["clip", tokenizer].')
     labelled = tokenizers.items() if isinstance(tokenizers, Mapping) else None
     uses: Counter[str] = Counter()
@@ -178,14 +180,14 @@ def named_tokenizers(tokenizers: Several) -> Iterator[tuple[str, Traceable]]:
             yield f"{name} ({uses[name]})" if uses[name] > 1 else name, tokenizer
 
 
-def _opened(choice: Choice) -> Mapping[str, Traceable]:
+def _opened(choice: Choice) -> Mapping[str, ComposedTokenizer]:
     """The tokenizer that `choice` stands for or, for a pipeline, all of them."""
     if isinstance(choice, str | os.PathLike) and choice != "clip":
         return load_all(choice)
     return {"": as_tokenizer(choice)}
 
 
-def _read(text: str, name: str, tokenizer: Traceable) -> Reading:
+def _read(text: str, name: str, tokenizer: ComposedTokenizer) -> Reading:
     try:
         traced = trace(text, tokenizer)
     except InputError as error:

@@ -11,7 +11,6 @@ from ..engine.long_words import merge_any_length
 from ..engine.parts.leftmost_merges import LeftmostMerges, merge_one_by_one
 from ..engine.parts.merges import Merges
 from ..engine.parts.spelling import Spelling
-from ..engine.protocol import Traceable
 from ..records import Pair
 from ..stages.merge import MergeStep
 from ..stages.pairs import Ranks
@@ -120,7 +119,7 @@ def twin_of(piece: str, rules: Merges) -> str | None:
     return twin if suffix and twin in rules.vocab else None
 
 
-def called(tokenizer: Traceable) -> str:
+def called(tokenizer: ComposedTokenizer) -> str:
     """What to call a tokenizer in a sentence. A what-if never goes by the real one's name."""
     return "this what-if" if tokenizer.what_if else tokenizer.name
 

@@ -68,8 +68,8 @@ def _from_tokenizers(live: Any) -> ComposedTokenizer:
     document = _document(live, type(live).__name__)
     tokenizer = build(document, document.file, exact_scores=True)
     config = {"split_special_tokens": getattr(live, "encode_special_tokens", False)}
-    apply_row_settings(tokenizer, Node(config, document.file), document)
-    tokenizer.live_encode = partial(_ids_from_tokenizers, live)
+    tokenizer = apply_row_settings(tokenizer, Node(config, document.file), document)
+    tokenizer = tokenizer.replaced(live_encode=partial(_ids_from_tokenizers, live))
     return tokenizer
 
 
@@ -86,7 +86,7 @@ def _ids_from_tokenizers(live: Any, text: str) -> Sequence[int]:
 
 def _from_tiktoken(live: Any) -> ComposedTokenizer:
     tokenizer = from_encoding(live)
-    tokenizer.live_encode = partial(live.encode, allowed_special="all")
+    tokenizer = tokenizer.replaced(live_encode=partial(live.encode, allowed_special="all"))
     return tokenizer
 
 
@@ -98,8 +98,8 @@ def _from_sentencepiece(live: Any) -> ComposedTokenizer:
     options = {"out_type": int, "add_bos": False, "add_eos": False}
     before = [live.bos_id()] if getattr(live, "_add_bos", False) else []
     after = [live.eos_id()] if getattr(live, "_add_eos", False) else []
-    tokenizer.framing = Framing(before, after)
-    tokenizer.live_encode = partial(live.encode, **options)
+    tokenizer = tokenizer.replaced(framing=Framing(before, after))
+    tokenizer = tokenizer.replaced(live_encode=partial(live.encode, **options))
     return tokenizer
 
 
@@ -109,8 +109,10 @@ def _from_fast(live: Any) -> ComposedTokenizer:
     document.value.update(truncation=None, padding=None)  # left there by its latest call
     tokenizer = build(document, name, exact_scores=True)
     config = {key: getattr(live, key, None) for key in _ATTRIBUTES.split()}
-    apply_row_settings(tokenizer, Node(config, name), document, kind=_class_of(live))
-    tokenizer.live_encode = partial(live.encode, add_special_tokens=False, verbose=False)
+    tokenizer = apply_row_settings(tokenizer, Node(config, name), document, kind=_class_of(live))
+    tokenizer = tokenizer.replaced(
+        live_encode=partial(live.encode, add_special_tokens=False, verbose=False)
+    )
     return tokenizer
 
 
@@ -126,10 +128,14 @@ def _from_slow(live: Any, read_folder: ReadFolder) -> ComposedTokenizer:
         except Exception as error:  # it is anybody's code
             raise UnsupportedError(f"{name} could not save its data ({error!r}).") from None
     if _class_of(live) == "CLIP" and hasattr(live, "fix_text"):
-        tokenizer.cleaning = _slow_clip_cleaning(tokenizer.cleaning, has_ftfy=bool(live.fix_text))
+        tokenizer = tokenizer.replaced(
+            cleaning=_slow_clip_cleaning(tokenizer.cleaning, has_ftfy=bool(live.fix_text))
+        )
     elif hasattr(live, "basic_tokenizer"):
-        tokenizer.cleaning = _slow_bert_cleaning(tokenizer.cleaning)
-    tokenizer.live_encode = partial(live.encode, add_special_tokens=False, verbose=False)
+        tokenizer = tokenizer.replaced(cleaning=_slow_bert_cleaning(tokenizer.cleaning))
+    tokenizer = tokenizer.replaced(
+        live_encode=partial(live.encode, add_special_tokens=False, verbose=False)
+    )
     return tokenizer
 
 

@@ -11,7 +11,6 @@ from ..data import CLIP_TABLE
 from ..dictionary import Dictionary
 from ..engine.clip import ClipTokenizer, default_tokenizer
 from ..engine.composed import ComposedTokenizer
-from ..engine.protocol import Traceable
 from ..engine.word_lists import format_of, refuse_other_formats
 from ..errors import DamagedFileError, FileError, InputError
 from ..io.disk import as_path, read_bytes
@@ -56,7 +55,7 @@ def load(
     _not_for(source, subfolder=subfolder, revision=revision)
     if not isinstance(source, str | os.PathLike | None):
         _not_for(source, pattern=pattern)
-        is_ours = isinstance(source, ComposedTokenizer | Traceable)
+        is_ours = isinstance(source, ComposedTokenizer)
         return source if is_ours else read_live(source, _from_folder)
     if _is_name(source):
         _not_for(source, pattern=pattern)
@@ -210,9 +209,7 @@ def _from_json(document: Node, path: Path, name: str, settings: Settings | None)
             return trained.restore(document, name)
         if settings:
             return configured(document, settings, name)
-        tokenizer = build(document, name)
-        apply_row_settings(tokenizer, Node(None, str(path)), document)
-        return tokenizer
+        return apply_row_settings(build(document, name), Node(None, str(path)), document)
     if not any(type(id) is int for id in document.value.values()) or "config" in path.name:
         raise DamagedFileError(
             f"{path}, line 1: this JSON is neither a tokenizer.json nor a vocab.json. "

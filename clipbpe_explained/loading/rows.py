@@ -17,7 +17,7 @@ _ROLES = {"start": "bos_token", "end": "eos_token", "padding": "pad_token", "unk
 
 def apply_row_settings(
     tokenizer: ComposedTokenizer, config: Node, document: Node, *, kind: str = ""
-) -> None:
+) -> ComposedTokenizer:
     """Change `tokenizer` in place. `config` wins over what the tokenizer.json `document` says."""
     added = {token.content: token.id for token in tokenizer.added.tokens}
     named = {}
@@ -25,7 +25,7 @@ def apply_row_settings(
         content = content_of(config[key]) if config[key].value else None
         if content and (id := added.get(content, tokenizer.model.vocab.get(content))) is not None:
             named[role] = id
-    tokenizer.named_ids = {**tokenizer.named_ids, **named}
+    tokenizer = tokenizer.replaced(named_ids={**tokenizer.named_ids, **named})
 
     framing, padding, truncation = tokenizer.framing, document["padding"], document["truncation"]
     limit = config["model_max_length" if "model_max_length" in config.get(dict, {}) else "max_len"]
@@ -39,15 +39,16 @@ def apply_row_settings(
         framing = replace(framing, pad_side=_side(config["padding_side"], padding["direction"]))
     if _side(config["truncation_side"], truncation["direction"]) == "left":
         framing = replace(framing, length=None, cuts_start=True)
-    tokenizer.framing = framing
+    tokenizer = tokenizer.replaced(framing=framing)
 
     if config["split_special_tokens"].get(bool, False):
-        tokenizer.added = tokenizer.added.without_specials()
+        tokenizer = tokenizer.replaced(added=tokenizer.added.without_specials())
     if kind == "CLIP":
-        tokenizer.tidy = str.strip
+        tokenizer = tokenizer.replaced(tidy=str.strip)
     elif config["clean_up_tokenization_spaces"].get(bool, False):
         is_bpe = tokenizer.rules is not None or document["model"]["merges"].value is not None
-        tokenizer.tidy = None if is_bpe else tidy_spaces  # transformers ignores it for BPE
+        tokenizer = tokenizer.replaced(tidy=None if is_bpe else tidy_spaces)
+    return tokenizer
 
 
 def _length(limit: Node, least: int) -> int | None:

@@ -121,7 +121,9 @@ class _ModelFile:
         named = {"start": settings.bos_piece, "end": settings.eos_piece}
         named["padding"] = settings.pad_piece
         ids = {role: self.vocab[piece] for role, piece in named.items() if piece in controls}
-        tokenizer.named_ids = ReadOnly(ids | {"unknown": self.vocab[self._unknown]})
+        tokenizer = tokenizer.replaced(
+            named_ids=ReadOnly(ids | {"unknown": self.vocab[self._unknown]})
+        )
         return tokenizer
 
     @property
@@ -158,7 +160,7 @@ class _ModelFile:
             splitting=MarkSplitting(where_no_piece_crosses(normal)),
         )
         added = (AddedToken(p, self.vocab[p], special=False, normalized=True) for p in whole)
-        tokenizer.added = AddedTokens(added, unmarked)
+        tokenizer = tokenizer.replaced(added=AddedTokens(added, unmarked))
         return tokenizer
 
     def _fixes(self) -> Iterator[Fix]:

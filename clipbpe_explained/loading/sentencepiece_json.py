@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from ..engine.nfkc import NFKC
+from ..engine.parts.added import AddedTokens
 from ..engine.parts.cleaning import LOWER, NFC, Fix
 from ..engine.parts.framing import Framing
 from ..engine.parts.leftmost_merges import LeftmostMerges
@@ -78,7 +79,10 @@ def build(document: Node, name: str, *, exact_scores: bool = False) -> SentenceP
         cleaning=MarkCleaning(fixes),
         splitting=_splitting(document["pre_tokenizer"], fixes, uncut),
         framing=Framing(*read_framing(document["post_processor"])),
-        added=read_added(_without_repeats(document["added_tokens"]), model.vocab),
+        added=AddedTokens(
+            read_added(_without_repeats(document["added_tokens"]), model.vocab),
+            MarkCleaning(fixes).apply,
+        ),
     )
 
 

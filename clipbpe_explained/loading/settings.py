@@ -186,7 +186,7 @@ def configured(
 
     changed = replace(document, value=document.value | changes)
     tokenizer = build(changed, name, rules, exact_scores=own is not None)
-    apply_row_settings(tokenizer, config, document, kind=settings.kind)
+    tokenizer = apply_row_settings(tokenizer, config, document, kind=settings.kind)
     return tokenizer
 
 

@@ -61,16 +61,20 @@ def read_siglip(data: bytes, path: Path, settings: Settings, name: str) -> Compo
         replacing("collapse_whitespace", "  +", " "),
         stripping(right=" "),
     ]
-    tokenizer.cleaning = SiglipCleaning(fixes)
+    tokenizer = tokenizer.replaced(cleaning=SiglipCleaning(fixes))
     pattern = where_no_piece_crosses(model.vocab)
-    tokenizer.splitting = MarkSplitting(pattern, prefix_space=True, only_first=True)
+    tokenizer = tokenizer.replaced(
+        splitting=MarkSplitting(pattern, prefix_space=True, only_first=True)
+    )
     tokenizer.opening = " " + content_of(config["unk_token"])
     model.spelling = MarkSpelling(byte_fallback=True, decoder=FallbackDecoder(True))
 
     listed = Node(settings.added_tokens(config, nothing, model.vocab), config.file)
     added = [replace(token, normalized=False) for token in read_added(listed, model.vocab)]
-    tokenizer.added = AddedTokens(added)
-    apply_row_settings(tokenizer, config, nothing)
+    tokenizer = tokenizer.replaced(added=AddedTokens(added))
+    tokenizer = apply_row_settings(tokenizer, config, nothing)  # type: ignore[assignment]
     end = tokenizer.named_ids.get("end")
-    tokenizer.framing = replace(tokenizer.framing, after=[] if end is None else [end])
+    tokenizer = tokenizer.replaced(
+        framing=replace(tokenizer.framing, after=[] if end is None else [end])
+    )
     return tokenizer

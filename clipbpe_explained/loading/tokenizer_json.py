@@ -3,8 +3,8 @@
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
 
-from ..engine.byte_level import ByteLevelTokenizer
-from ..engine.clip_checkpoint import ClipCheckpoint, are_clips
+from ..engine.byte_level import byte_level
+from ..engine.clip_checkpoint import are_clips, on_clips_table
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts import splitting
 from ..engine.parts.added import AddedToken
@@ -90,7 +90,7 @@ def components(node: Node, members: str, supported: Collection[str]) -> list[Nod
     return found
 
 
-def _byte_level(document: Node, name: str, rules: list[Pair] | None) -> ByteLevelTokenizer:
+def _byte_level(document: Node, name: str, rules: list[Pair] | None) -> ComposedTokenizer:
     model = document["model"]
     for option in ("dropout", "byte_fallback", "continuing_subword_prefix"):
         if model[option].value:
@@ -113,7 +113,7 @@ def _byte_level(document: Node, name: str, rules: list[Pair] | None) -> ByteLeve
         rules = read_rules(model["merges"].need(list), entries, f"{model.file}, merge")
     ignore_merges = model["ignore_merges"].get(bool, False)
     is_clip = suffix and not ignore_merges and are_clips(entries, rules)
-    return (ClipCheckpoint if is_clip else ByteLevelTokenizer)(
+    tokenizer = byte_level(
         entries,
         rules,
         name=name,
@@ -125,6 +125,7 @@ def _byte_level(document: Node, name: str, rules: list[Pair] | None) -> ByteLeve
         ignore_merges=ignore_merges,
         framing=read_framing(document["post_processor"]),
     )
+    return on_clips_table(tokenizer) if is_clip else tokenizer
 
 
 def _replaces(component: Node, pattern: Mapping[str, str]) -> bool:

@@ -1,20 +1,18 @@
 """GPT-2's and CLIP's steps in the words of tokenizer.json, and trained tokenizers that save so."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from ..engine.byte_level import ByteLevelTokenizer
-from ..engine.byte_pair import MergingTokenizer
+from ..engine.byte_level import byte_level
 from ..engine.clip import ClipTokenizer
-from ..engine.fast import clip_words
+from ..engine.composed import ComposedTokenizer
 from ..engine.fast.queue import out_of_order
 from ..engine.parts import splitting
 from ..engine.parts.added import AddedToken
-from ..engine.plain import UNKNOWN, PlainTokenizer
+from ..engine.plain import UNKNOWN, plain
 from ..errors import InputError
-from ..io.disk import PathLike, new_file
 from ..records import Pair
 from ..stages.bytes import ALPHABET, WORD_END
 from ..stages.ids import END, START
@@ -62,96 +60,53 @@ MARKER, VERSION = "clipbpe_explained", 1
 """The marker is a member of `model`, because `tokenizers` accepts no strangers at the top."""
 
 
-class _Saves(MergingTokenizer):
-    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write a tokenizer.json for `bpe.load` and for Hugging Face's `tokenizers`."""
-        if self.what_if:
-            raise InputError(f"A what-if ({self.what_if}) cannot be saved. Save the real one.")
-        if out_of_order(self.table.first(self.merges)):
-            raise InputError(
-                "This table cannot be saved: a rule comes before the rule that makes one of its "
-                "parts, and Hugging Face would merge in another order. Move that rule down."
-            )
-        with new_file(path, overwrite=overwrite) as file:
-            print(json.dumps(_document(self), ensure_ascii=False, indent=2), file=file)
-
-
-class TrainedLikeClip(_Saves, ClipTokenizer):
-    """CLIP's cleaning, pattern and id layout, with rules that `bpe.train` learned."""
-
-    def plain_words(self, text: str) -> list[str]:
-        """The words of `text` that rules apply to: all but the special tokens."""
-        return [word for word in clip_words(text) if word not in (START, END)]
-
-
-class TrainedLikeGpt2(_Saves, ByteLevelTokenizer):
-    """GPT-2's pattern and id layout, with rules that `bpe.train` learned."""
-
-    def plain_words(self, text: str) -> list[str]:
-        return [word for word in self.words(text) if isinstance(word, str)]
-
-
-class TrainedPlain(_Saves, PlainTokenizer):
-    """A textbook's BPE, with rules that were learned or typed in."""
-
-    def plain_words(self, text: str) -> list[str]:
-        return self.splitting.words(text)
-
-
-Trained = TrainedLikeClip | TrainedLikeGpt2 | TrainedPlain
-
-
 def from_rules(
     rules: Sequence[Pair], *, like: str, name: str, alphabet: Iterable[str] = ()
-) -> Trained:
+) -> ComposedTokenizer:
     """A tokenizer like "clip" or "gpt2" in all but its rules, or a "plain" one for `alphabet`."""
     if like == "plain":
-        return TrainedPlain(alphabet, rules, name=name)
-    if like == "clip":
-        return TrainedLikeClip.from_rules(rules, name=name)
-    if like != "gpt2":
+        tokenizer = plain(alphabet, rules, name=name)
+    elif like == "clip":
+        tokenizer = ClipTokenizer.from_rules(rules, name=name)
+    elif like == "gpt2":
+        pieces = [*ALPHABET.values(), *map("".join, rules), END]
+        vocab = {piece: id for id, piece in enumerate(pieces)}
+        tokenizer = byte_level(vocab, rules, name=name, added=[AddedToken(END, vocab[END])])
+    else:
         raise InputError(f'like must be "clip" or "gpt2", or "plain" for characters, not {like!r}.')
-    pieces = [*ALPHABET.values(), *map("".join, rules), END]
-    vocab = {piece: id for id, piece in enumerate(pieces)}
-    return TrainedLikeGpt2(vocab, rules, name=name, added=[AddedToken(END, vocab[END])])
+    return tokenizer.replaced(document=partial(_document, like))
 
 
-def _plain_document(tokenizer: MergingTokenizer) -> dict[str, Any]:
-    return {
-        "version": "1.0",
-        "pre_tokenizer": {"type": "WhitespaceSplit"},
-        "decoder": {"type": "Fuse"},
-        "model": {
-            "type": "BPE",
-            MARKER: {"version": VERSION, "like": "plain"},
-            "unk_token": UNKNOWN,
-            "vocab": dict(tokenizer.vocab),
-            "merges": [list(pair) for pair in tokenizer.table.first(tokenizer.merges)],
-        },
-    }
+def _document(like: str, tokenizer: ComposedTokenizer) -> dict[str, Any]:
+    """The tokenizer.json for a tokenizer that `from_rules` made."""
+    if tokenizer.what_if:
+        raise InputError(f"A what-if ({tokenizer.what_if}) cannot be saved. Save the real one.")
+    vocab, rules = dict(tokenizer.vocab), tokenizer.table.first(tokenizer.merges)
+    if out_of_order(rules):
+        raise InputError(
+            "This table cannot be saved: a rule comes before the rule that makes one of its "
+            "parts, and Hugging Face would merge in another order. Move that rule down."
+        )
+    model: dict[str, Any] = {"type": "BPE", MARKER: {"version": VERSION, "like": like}}
+    if like == "plain":
+        parts: dict[str, Any] = {
+            "pre_tokenizer": {"type": "WhitespaceSplit"},
+            "decoder": {"type": "Fuse"},
+        }
+        model |= {"unk_token": UNKNOWN, "vocab": vocab, "merges": [*map(list, rules)]}
+        return {"version": "1.0", **parts, "model": model}
+    if like == "clip":
+        added = [AddedToken(special, vocab[special], normalized=True) for special in (START, END)]
+        parts = clip_components() | {"post_processor": framed_by(START, END, vocab)}
+    else:
+        added = [AddedToken(END, vocab[END])]
+        parts = gpt2_components() | {"post_processor": None}
+    model["end_of_word_suffix"] = tokenizer.spelling.suffix or None
+    model |= {"vocab": vocab, "merges": [*map(" ".join, rules)]}
+    return {"version": "1.0", "added_tokens": [*map(asdict, added)], **parts, "model": model}
 
 
-def _document(tokenizer: MergingTokenizer) -> dict[str, Any]:
-    if isinstance(tokenizer, PlainTokenizer):
-        return _plain_document(tokenizer)
-    vocab, clip = tokenizer.vocab, isinstance(tokenizer, ClipTokenizer)
-    specials = [START, END] if clip else [END]
-    return {
-        "version": "1.0",
-        "added_tokens": [asdict(AddedToken(s, vocab[s], normalized=clip)) for s in specials],
-        **(clip_components() if clip else gpt2_components()),
-        "post_processor": framed_by(START, END, vocab) if clip else None,
-        "model": {
-            "type": "BPE",
-            MARKER: {"version": VERSION, "like": "clip" if clip else "gpt2"},
-            "end_of_word_suffix": tokenizer.suffix or None,
-            "vocab": dict(vocab),
-            "merges": [" ".join(pair) for pair in tokenizer.table.first(tokenizer.merges)],
-        },
-    }
-
-
-def restore(document: Node, name: str) -> Trained:
+def restore(document: Node, name: str) -> ComposedTokenizer:
     """The tokenizer that `save` wrote, with the cleaning that its components cannot express."""
     model = document["model"]
     marker = model[MARKER]
@@ -165,7 +120,7 @@ def restore(document: Node, name: str) -> Trained:
     like = marker["like"].value if marker["like"].value in ("clip", "plain") else "gpt2"
     characters = [piece for piece in entries if len(piece) == 1]
     tokenizer = from_rules(rules, like=like, name=name, alphabet=characters)
-    if _document(tokenizer) != document.value:
+    if _document(like, tokenizer) != document.value:
         raise InputError(
             f"{document.file} was changed after it was saved. To read it as Hugging Face does, "
             f"without ftfy, delete its entry {marker.place}."

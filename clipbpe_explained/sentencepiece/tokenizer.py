@@ -78,6 +78,10 @@ class CarryingTokenizer(SentencePieceTokenizer):
             ids += self._stretch_ids(part, place == 0) if isinstance(part, str) else [part.id]
         return ids
 
+    def encode(self, text: str, *, add_special_tokens: bool = False) -> list[int]:
+        ids = self.ids(text)
+        return [*self.framing.before, *ids, *self.framing.after] if add_special_tokens else ids
+
     def _stretch_ids(self, cleaned: str, opens_text: bool) -> list[int]:
         # No total can pass this, so there is usually no need to keep one.
         ceiling = (len(self.opening) + len(cleaned) + 1) * self.model.largest_score

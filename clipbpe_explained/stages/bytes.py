@@ -3,7 +3,7 @@
 Every text is made of bytes, so no text is ever unknown.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from ..errors import InputError
 from ..limits import check_text
@@ -36,21 +36,21 @@ class CharacterBytes(WordStep, Spelled):
             letter = ALPHABET[byte] if self.alphabet is Alphabet.BYTES else self.character
             yield byte, next((symbol for symbol in self.symbols if symbol.startswith(letter)), None)
 
-    def is_about(self, text: str) -> bool:
-        letters = {ALPHABET[byte] for byte in self.data}
-        stems = {symbol.removesuffix(WORD_END) for symbol in self.symbols}
-        return self.alphabet is not Alphabet.BYTES or stems <= letters
 
-
-def map_bytes(text: str, *, word: int = 0, suffix: str = WORD_END) -> Iterator[CharacterBytes]:
-    """Yield the symbols for each character of one word.
+def map_bytes(
+    text: str, *, word: int = 0, suffix: str = WORD_END
+) -> Generator[CharacterBytes, None, tuple[str, ...]]:
+    """Yield the symbols for each character of one word, and return them all.
 
     >>> [step.symbols for step in map_bytes("né")]
     [('n',), ('Ã', '©</w>')]
     """
+    spelled: list[str] = []
     for place, character in enumerate(check_text(text), start=1):
         symbols = spell(character, suffix if place == len(text) else "")
         yield CharacterBytes(word, character, character.encode(), symbols)
+        spelled += symbols
+    return tuple(spelled)
 
 
 def spell(text: str, suffix: str = WORD_END) -> tuple[str, ...]:

@@ -1,14 +1,15 @@
 """Stage 1, cleaning: repair the text, decode HTML entities, tidy whitespace, lower the case."""
 
 import html
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import field
 
 import regex
 
 from ..errors import Error, InputError
 from ..limits import check_text
-from ..records import Span, Step, record
+from ..records import IMPLIED, Span, Step, record
 from .helpers.spans import Edit, Tracked, align
 
 ENTITY = r"&#[0-9]+;?|&#[xX][0-9a-fA-F]+;?|&[0-9A-Za-z]+;?"
@@ -28,6 +29,8 @@ class CleanStep(Step):
     edits: tuple[Edit, ...]
     detail: str = ""
     """For mojibake, the encoding that the text was wrongly read in."""
+    component: str = field(default="", kw_only=True, repr=False, metadata=IMPLIED)
+    """The component of a tokenizer.json that made the change."""
 
 
 @record
@@ -40,7 +43,7 @@ class Cleaned(Step):
     spans: tuple[Span, ...]
 
 
-def clean(text: str, *, start: int = 0) -> Iterator[CleanStep | Cleaned]:
+def clean(text: str, *, start: int = 0) -> Generator[CleanStep | Cleaned, None, Cleaned]:
     """Yield each change made to `text`, and last the result. It was typed at `start`.
 
     >>> *changes, result = clean("Fish  &amp; Chips")
@@ -67,7 +70,9 @@ def clean(text: str, *, start: int = 0) -> Iterator[CleanStep | Cleaned]:
     yield from change(whole, "strip", str.strip, r"\S(?:.*\S)?")
     yield from change(whole, "collapse_whitespace", collapse_whitespace, r"\s+")
     yield from change(whole, "lower", str.lower)
-    yield Cleaned(text, whole.text, tuple(whole.spans))
+    cleaned = Cleaned(text, whole.text, tuple(whole.spans))
+    yield cleaned
+    return cleaned
 
 
 def change(

@@ -63,6 +63,14 @@ def check_slots(context_length: object, *, least: int = 1) -> int:
     return slots
 
 
+def too_long(slots: int, *, needed: int) -> TooLongError:
+    """The error for a text that does not fit its row."""
+    return TooLongError(
+        f"The text is too long for context length {slots}: with the start and end tokens it "
+        f"needs {needed:,} slots. Shorten it, or ask to truncate (truncate=True)."
+    )
+
+
 def frame(
     ids: Sequence[int],
     context_length: int = CONTEXT_LENGTH,
@@ -81,11 +89,7 @@ def frame(
     """
     slots = check_slots(context_length)
     if len(ids) + 2 > slots and not truncate:
-        raise TooLongError(
-            f"The text is too long for context length {slots}: with the start and "
-            f"end tokens it needs {len(ids) + 2:,} slots. "
-            "Shorten it, or ask to truncate (truncate=True)."
-        )
+        raise too_long(slots, needed=len(ids) + 2)
     filled = [start, *ids][: slots - 1]
     filled.append(end)
     kept, padding = max(len(filled) - 2, 0), slots - len(filled)

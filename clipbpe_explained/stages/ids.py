@@ -1,6 +1,6 @@
 """Stage 6, ids: look each symbol up in the vocabulary, which follows from the merge table."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from ..errors import UnknownIdError
@@ -68,7 +68,7 @@ def assign_ids(
     *,
     word: int = 0,
     suffix: str = WORD_END,
-) -> Iterator[Token]:
+) -> Generator[Token, None, list[int]]:
     """Yield a token for each of a word's final symbols. Its bytes were typed at `byte_spans`.
 
     >>> [(token.id, token.span) for token in assign_ids(["c", "t</w>"], {"c": 66, "t</w>": 339})]
@@ -83,3 +83,4 @@ def assign_ids(
         span = cover(byte_spans[at : at + len(data)])
         yield Token(word, vocab[piece], piece, data, span, origin_of(vocab[piece], piece))
         at += len(data)
+    return [vocab[piece] for piece in symbols]

@@ -1,9 +1,10 @@
 """Stage 5, merging: join the pair with the lowest rank, again and again. This is BPE."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from dataclasses import field
 from enum import StrEnum
 
-from ..records import Pair, Spelled, WordStep, record
+from ..records import IMPLIED, Pair, Spelled, WordStep, record
 from .pairs import AdjacentPair, Ranks, find_candidates
 
 
@@ -18,6 +19,13 @@ class MergeStep(WordStep, Spelled):
     before: Sequence[str]
     after: Sequence[str]
     candidates: Sequence[AdjacentPair]
+    prefix: str = field(default="", kw_only=True, repr=False, metadata=IMPLIED)
+    """A marker such as `##`, which the right symbol loses when it is joined. CLIP has none."""
+
+    @property
+    def made(self) -> str:
+        """The symbol that the rule makes."""
+        return self.pair[0] + self.pair[1].removeprefix(self.prefix)
 
 
 class Stop(StrEnum):
@@ -40,8 +48,8 @@ class MergeStop(WordStep, Spelled):
 
 def merge(
     symbols: Sequence[str], ranks: Ranks, *, word: int = 0
-) -> Iterator[MergeStep | MergeStop]:
-    """Yield each merge, and last why there are no more.
+) -> Generator[MergeStep | MergeStop, None, tuple[str, ...]]:
+    """Yield each merge, and last why there are no more. Return the symbols that are left.
 
     >>> *merges, stop = merge("cat", {("c", "a"): 1, ("a", "t"): 0})
     >>> [step.pair for step in merges], stop.symbols
@@ -55,6 +63,7 @@ def merge(
         yield MergeStep(word, winner, ranks[winner], places, before, after, candidates)
         before = after
     yield stopped(before, word=word)
+    return before
 
 
 def join(symbols: Sequence[str], pair: Pair) -> tuple[tuple[str, ...], tuple[int, ...]]:

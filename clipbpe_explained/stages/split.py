@@ -1,11 +1,12 @@
 """Stage 2, splitting: cut the cleaned text into words. No merge ever crosses one of these cuts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import field
 
 import regex
 
 from ..limits import check_text
-from ..records import Span, Step, WordStep, record
+from ..records import IMPLIED, Span, Step, WordStep, record
 from .helpers.spans import as_typed, cover
 
 # At each position, the first of these branches that matches takes the next word.
@@ -37,6 +38,8 @@ class Word(WordStep):
     """Where the word starts in the cleaned text."""
     spans: tuple[Span, ...]
     """The typed span behind each character."""
+    component: str = field(default="", kw_only=True, repr=False, metadata=IMPLIED)
+    """The component of a tokenizer.json that made the cut before this word."""
 
     @property
     def span(self) -> Span:
@@ -57,11 +60,13 @@ class Dropped(Step):
     stage = "split"
     text: str
     span: Span
+    component: str = field(default="", kw_only=True, repr=False, metadata=IMPLIED)
+    """The component of a tokenizer.json that dropped it."""
 
 
 def split(
     text: str, spans: Sequence[Span] = (), pattern: regex.Pattern[str] = PATTERN
-) -> Iterator[Word | Dropped]:
+) -> Generator[Word | Dropped, None, list[Word]]:
     """Yield the words of cleaned `text`, whose characters were typed at `spans`.
 
     >>> [(word.text, word.branch) for word in split("it's 4")]
@@ -73,10 +78,13 @@ def split(
         lost = (at for at in range(start, end) if not text[at].isspace())
         return [Dropped(text[at], spans[at]) for at in lost]
 
-    done = 0
+    words, done = [], 0
     for index, match in enumerate(pattern.finditer(text)):
         start, end = match.span()
         yield from skipped(done, start)
-        yield Word(index, match.group(), match.lastgroup or "", start, tuple(spans[start:end]))
+        word = Word(index, match.group(), match.lastgroup or "", start, tuple(spans[start:end]))
+        yield word
+        words.append(word)
         done = end
     yield from skipped(done, len(text))
+    return words

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..engine.composed import ComposedTokenizer
 from ..engine.mappings import ReadOnly
-from ..engine.parts.added import AddedToken
+from ..engine.parts.added import AddedToken, AddedTokens
 from ..engine.parts.cleaning import Cleaning, Fix
 from ..engine.parts.leftmost_merges import LeftmostMerges, PieceTable
 from ..engine.parts.spelling import ByteSpelling
@@ -63,5 +63,5 @@ class TiktokenTokenizer(ComposedTokenizer):
             RankedBytes(vocab, PieceTable(vocab), ByteSpelling()),
             cleaning=Cleaning([SURROGATES]),
             splitting=Splitting(named_pattern(branches)),
-            added=[AddedToken(content, id) for content, id in special_tokens.items()],
+            added=AddedTokens(AddedToken(content, id) for content, id in special_tokens.items()),
         )

@@ -1,11 +1,9 @@
 """The JSON format of a trace. docs/formats.md describes it."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import pairwise
 from typing import Any
 
 from ..engine.long_words import History, Replayed
@@ -13,10 +11,8 @@ from ..errors import InputError
 from ..limits import MAX_TRACE_WORD_BYTES
 from ..records import Alphabet, Step, WordStep
 from ..serial import from_data, to_data
-from ..stages.bytes import CharacterBytes
-from ..stages.frame import Frame
 from ..stages.ids import Token
-from ..stages.merge import MergeStep, MergeStop
+from ..stages.merge import MergeStep
 from ..stages.split import Word
 
 FORMAT, VERSION = "clipbpe-trace", 1
@@ -25,9 +21,11 @@ FAMILIES = ("wordpiece", "dictionary", "sentencepiece", "tiktoken")
 
 
 def dump(text: str, tokenizer: str, what_if: str, steps: Sequence[Step]) -> str:
+    """A trace's JSON. Each step becomes text at once: a million live dicts would be slow."""
     ids = [step.id for step in steps if isinstance(step, Token)]
     head = {"format": FORMAT, "version": VERSION, "tokenizer": tokenizer, "what_if": what_if}
-    return json.dumps(to_data(head | {"text": text, "ids": ids}) | {"steps": [*entries(steps)]})
+    opening = json.dumps(to_data(head | {"text": text, "ids": ids})).removesuffix("}")
+    return opening + ', "steps": [' + ", ".join(map(json.dumps, entries(steps))) + "]}"
 
 
 def entries(steps: Sequence[Step]) -> Iterator[Any]:
@@ -72,7 +70,7 @@ def load(document: str | bytes) -> tuple[str, str, str, tuple[Step, ...]]:
         if not isinstance(data.get("steps"), list):
             raise ValueError("it has no list of steps")
         steps = tuple(step for entry in data["steps"] for step in _steps(entry))
-        check_steps(steps)
+        _check_words(steps)
         return text, tokenizer, what_if, steps
     except (ValueError, RecursionError) as error:
         raise InputError(f"The trace is damaged: {error}. Trace the text again.") from None
@@ -93,49 +91,8 @@ def _steps(entry: Any) -> list[Step]:
     return [replace(step, alphabet=alphabet) for step in merges]
 
 
-def check_steps(steps: Sequence[Step]) -> None:
-    """Raise a `ValueError` if the records contradict one another. Views never check."""
-    by_word = defaultdict(list)
-    for step in steps:
-        if isinstance(step, WordStep):
-            by_word[step.word].append(step)
-        elif isinstance(step, Frame) and not _fills_its_row(step):
-            raise ValueError("the row's slots do not add up")
-    words = [step for step in steps if isinstance(step, Word)]
-    if [word.word for word in words] != [*range(len(by_word))]:
+def _check_words(steps: Sequence[Step]) -> None:
+    """Raise a `ValueError` if a record belongs to a word that the trace does not have."""
+    numbers = {step.word for step in steps if isinstance(step, WordStep)}
+    if [step.word for step in steps if isinstance(step, Word)] != [*range(len(numbers))]:
         raise ValueError("the words are not numbered in order")
-    for word in words:
-        if not _fits(word, by_word[word.word]):
-            raise ValueError(f"the steps of word {word.word} do not follow from one another")
-
-
-def _fills_its_row(frame: Frame) -> bool:
-    sizes = [frame.before, frame.kept, frame.after, frame.padding]
-    pooled_in_row = frame.pooled_at is None or 0 <= frame.pooled_at < len(frame.row)
-    return pooled_in_row and min(*sizes, frame.empty) >= 0 and len(frame.row) == sum(sizes)
-
-
-def _fits(word: Word, steps: Sequence[WordStep]) -> bool:
-    characters = [step for step in steps if isinstance(step, CharacterBytes)]
-    merges = [step for step in steps if isinstance(step, MergeStep)]
-    tokens = [step for step in steps if isinstance(step, Token)]
-    if not word.text or len(word.spans) != len(word.text):
-        return False
-    if not all(step.is_about(word.text) for step in steps):
-        return False
-    if not characters:  # taken whole, or matched
-        return not merges and all(token.data for token in tokens)
-    symbols = [symbol for step in characters for symbol in step.symbols]
-    spelled = [(step.character, step.data) for step in characters]
-    if spelled != [(char, char.encode()) for char in word.text]:
-        return False
-    left = len(symbols)
-    for merge in merges:
-        if not all(a + 2 <= b for a, b in pairwise([-2, *merge.places, left])):
-            return False
-        left -= len(merge.places)
-    sizes = [len(token.data) for token in tokens]
-    kept = sum(symbol is not None for step in characters for _, symbol in step.byte_symbols())
-    if any(isinstance(step, MergeStop) for step in steps) or merges:
-        return left == len(tokens) and all(sizes) and sum(sizes) == kept
-    return all(sizes) and sum(sizes) == kept

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from ..engine.composed import ComposedTokenizer, OwnIds
 from ..errors import InputError
 from ..io.disk import PathLike, new_file
-from ..limits import check_count
+from ..limits import check_choice, check_count, check_type
 from ..records import Alphabet, Showable, Spelled, Step, WordStep, door, record
 from ..stages.bytes import CharacterBytes
 from ..stages.clean import Cleaned
@@ -16,6 +16,7 @@ from ..stages.ids import Token
 from ..stages.merge import MergeStep, MergeStop
 from ..stages.split import Word
 from .causes import Cause
+from .storing import dump, load
 
 
 @record
@@ -36,9 +37,7 @@ def merge_trees(
     for step in merges:
         for at in reversed(step.places):  # right to left, so that the earlier places stay valid
             parts = tuple(trees[at : at + 2])
-            trees[at : at + 2] = [
-                MergeTree("".join(step.pair), step.rank, parts, alphabet=alphabet)
-            ]
+            trees[at : at + 2] = [MergeTree(step.made, step.rank, parts, alphabet=alphabet)]
     return tuple(trees)
 
 
@@ -54,6 +53,7 @@ class Steps(Showable):
 
     def of(self, kind: type[S]) -> list[S]:
         """The records of one class, such as `MergeStep`."""
+        check_type("kind", kind, type, "a class of record, such as bpe.MergeStep")
         kinds = {each for each in self._kinds if issubclass(each, kind)}
         if len(kinds) == 1:
             return list(self._kinds[kinds.pop()])
@@ -95,9 +95,7 @@ class Steps(Showable):
     def stage(self, name: str) -> "StageTrace":
         """One stage on its own, such as "merge"."""
         known = dict.fromkeys([*STAGES, *self.stages])
-        if name not in known:
-            raise InputError(f"No stage is called {name!r}. Choose from: {', '.join(known)}.")
-        return StageTrace(name, self)
+        return StageTrace(check_choice("stage", name, known), self)
 
 
 STAGES = ("clean", "split", "bytes", "pairs", "merge", "ids", "frame", "decode")
@@ -192,15 +190,11 @@ class Trace(Steps):
 
     def to_json(self) -> str:
         """This trace in the versioned format that `from_json` reads."""
-        from .storing import dump
-
         return dump(self.text, self.tokenizer, self.what_if, self.steps)
 
     @classmethod
     def from_json(cls, document: str | bytes) -> Self:
         """The trace that `to_json` wrote, in this release or an earlier one."""
-        from .storing import load
-
         text, tokenizer, what_if, steps = load(document)
         return cls(steps, text, tokenizer, what_if)
 

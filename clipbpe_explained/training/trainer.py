@@ -12,12 +12,13 @@ from itertools import islice
 from pathlib import Path
 
 from .. import data
+from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..io.disk import PathLike
 from ..io.progress import progress_bar
 from ..io.text import read_lines, read_text
 from ..limits import check_count, check_text
-from ..loading.trained import Trained, from_rules
+from ..loading.trained import from_rules
 from ..records import Pair, Showable, door, record
 from ..stages.bytes import utf8
 from ..stages.ids import END, START
@@ -100,7 +101,7 @@ class Training(Showable):
         return [self.start_tokens, *(step.tokens for step in self.steps)]
 
     @cached_property
-    def tokenizer(self) -> Trained:
+    def tokenizer(self) -> ComposedTokenizer:
         """A tokenizer that uses the rules."""
         return from_rules(self.merges, like=self.like, name="Trained BPE", alphabet=self.characters)
 

@@ -4,6 +4,7 @@ import reprlib
 import string
 from collections.abc import Collection, Iterable, Sequence
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..limits import check_text
 from ..loading import trained
@@ -19,7 +20,7 @@ def from_rules(
     like: str = "plain",
     alphabet: str | None = None,
     name: str = "Your table",
-) -> trained.Trained:
+) -> ComposedTokenizer:
     """A tokenizer with these rules, rank 0 first. A rule is `("u", "g")`, `"u g"` or `"u + g"`.
 
     `like` is as in `train`. A plain tokenizer knows the characters in its rules and in

@@ -1,13 +1,11 @@
 """Tracing again after a change: a key press, or a what-if."""
 
-import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
-from ..explain.tracing import trace
 from ..records import Step
 from ..stages.bytes import CharacterBytes
 from ..stages.ids import Token
@@ -57,8 +55,6 @@ class Retracer:
         # A key press leaves the other words as they were, so their records are used again.
         self._earlier: dict[int, _Known] = {}
         self._latest: dict[int, _Known] = {}
-        self._remembering = copy.copy(self.real)
-        self._remembering.word_steps = self._word_steps  # type: ignore[method-assign]
 
     def alter(self, merges: int | None, banned: tuple[Any, ...]) -> None:
         """Make `tokenizer` the real one with these settings."""
@@ -72,9 +68,10 @@ class Retracer:
 
     def trace(self, text: str) -> Trace:
         if self.tokenizer is not self.real:
-            return trace(text, self.tokenizer)
+            return Trace.run(text, self.tokenizer)
         self._earlier, self._latest = self._latest, {}
-        return trace(text, self._remembering)
+        steps = tuple(self.real.steps(text, self._word_steps))
+        return Trace(steps, text, self.real.name, self.real.what_if)
 
     def _word_steps(self, word: Word) -> Iterator[Step]:
         known = self._earlier.get(word.word)

@@ -7,7 +7,6 @@
 from ..engine.word_lists import VocabularyWarning
 from .bert import BertTokenizer, read_bert_vocab
 from .corpus import Dataset, EndOfData, TokenizedCorpus
-from .model import WordPieceTokenizer
 from .tokenizer import Tokenizer
 from .vocab import Vocab
 
@@ -19,6 +18,5 @@ __all__ = [
     "Tokenizer",
     "Vocab",
     "VocabularyWarning",
-    "WordPieceTokenizer",
     "read_bert_vocab",
 ]

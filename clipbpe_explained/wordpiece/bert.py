@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import regex
 
@@ -19,7 +18,7 @@ from ..engine.old_unicode import (
     TOO_NEW_FOR_NFD,
     lower,
 )
-from ..engine.parts.added import AddedToken
+from ..engine.parts.added import AddedToken, AddedTokens
 from ..engine.parts.cleaning import Cleaning, Fix
 from ..engine.parts.framing import Framing
 from ..engine.parts.spelling import Spelling
@@ -32,7 +31,7 @@ from ..records import Step
 from ..stages.clean import Changes
 from .join import join_like_bert
 from .match import CONTINUES
-from .model import LongestMatch, WordPieceTokenizer
+from .model import LongestMatch
 from .tokenizer import plain_spaces, word_pattern
 
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
@@ -120,7 +119,7 @@ class BertSpelling(Spelling):
         yield join_like_bert(pieces, self.prefix, cleanup=self.cleanup)
 
 
-class BertTokenizer(WordPieceTokenizer):
+class BertTokenizer(ComposedTokenizer):
     """BERT's steps with `vocab`, which maps pieces to ids. Options are named as in tokenizer.json.
 
     `strip_accents=None` follows `lowercase`. `added` are the tokens that are cut out of the text
@@ -170,18 +169,15 @@ class BertTokenizer(WordPieceTokenizer):
             added = [AddedToken(special, vocab[special]) for special in names if special in vocab]
         if framing is None and "[CLS]" in vocab and "[SEP]" in vocab:
             framing = [vocab["[CLS]"]], [vocab["[SEP]"]]
-        ComposedTokenizer.__init__(
-            self,
+        cleaning = BertCleaning(Fix(name, fix) for name, fix in fixes.items())
+        super().__init__(
             name,
             LongestMatch(dict(vocab), spelling, unk_token, limit, restart=False),
-            cleaning=BertCleaning(Fix(name, fix) for name, fix in fixes.items()),
+            cleaning=cleaning,
             splitting=BertSplitting(pattern),
             framing=Framing(*framing) if framing else Framing(),
-            added=added,
+            added=AddedTokens(added, cleaning.apply),
         )
-
-    restart = False
-    cleanup = property(lambda self: self.spelling.cleanup)
 
     @cached_property
     def pieces(self) -> Mapping[int, str]:
@@ -192,22 +188,3 @@ class BertTokenizer(WordPieceTokenizer):
                 self.cleaning.apply(token.content) if token.normalized else token.content
             )
         return ReadOnly(pieces)
-
-    _cleaned = None  # a pickle of format 1 looks this up
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "model" in state:
-            vars(self).update(state)
-            return
-        BertTokenizer.__init__(  # a pickle of format 1 has no parts
-            self,
-            state["vocab"],
-            lowercase="lower" in state["_fixes"],
-            strip_accents="decompose" in state["_fixes"],
-            clean_text="delete_controls" in state["_fixes"],
-            handle_chinese_chars="space_ideographs" in state["_fixes"],
-            continuing_subword_prefix=state["marker"],
-            max_input_chars_per_word=state["max_word_len"],
-            added=state["added"].tokens,
-            **{key: state[key] for key in ("name", "unk_token", "cleanup", "framing")},
-        )

@@ -22,9 +22,6 @@ class Matching(WordStep):
     stage = "match"
     text: str
 
-    def is_about(self, text: str) -> bool:
-        return self.text == text
-
 
 @record
 class MatchStep(Matching):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..engine.composed import ComposedTokenizer
 from ..engine.parts.model import Model
 from ..engine.parts.spelling import Spelling
 from ..records import Step
@@ -83,19 +82,3 @@ class LongestMatch(Model):
             longest=self._longest,
             word=word,
         )
-
-
-class WordPieceTokenizer(ComposedTokenizer):
-    """A tokenizer whose model is `LongestMatch`."""
-
-    model: LongestMatch
-
-    def __init__(
-        self, ids: Mapping[str, int], max_word_len: int, marker: str, unknown: str = "[UNK]"
-    ) -> None:
-        spelling = Spelling(prefix=marker)
-        self.model = LongestMatch(ids, spelling, unknown, max_word_len, restart=False)
-
-    max_word_len = property(lambda self: self.model.limit)
-    marker = property(lambda self: self.spelling.prefix)
-    unk_token = property(lambda self: self.model.unknown)

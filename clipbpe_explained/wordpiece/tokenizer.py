@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
 
 import regex
 
+from ..engine.composed import ComposedTokenizer
 from ..engine.mappings import ReadOnly
 from ..engine.parts.added import AddedToken
 from ..engine.parts.cleaning import Cleaning, Fix
@@ -21,7 +21,7 @@ from ..stages.helpers.spans import Tracked, align
 from ..stages.split import Word, named_pattern, split
 from .join import join
 from .match import CONTINUES
-from .model import LongestMatch, WordPieceTokenizer
+from .model import LongestMatch
 from .vocab import Vocab, tokens_in
 
 IDEOGRAPHS = (
@@ -126,11 +126,14 @@ class PipelineMatch(LongestMatch):
             [word] if word in self.source.specials and word in self.vocab else super().split(word)
         )
 
+    def ids(self, word: str) -> list[int]:
+        return [self.source[piece] for piece in self.split(word)]
+
     def _unknown_id(self) -> int:
         return self.source.unk_idx
 
 
-class Tokenizer(WordPieceTokenizer):
+class Tokenizer(ComposedTokenizer):
     """Lowers text, cuts it into words, and spells each with the longest entries of `vocab`.
 
     >>> tokenizer = Tokenizer(Vocab.from_words("<unk> un play ##able"))
@@ -140,23 +143,17 @@ class Tokenizer(WordPieceTokenizer):
     'un playable'
     """
 
-    name = "WordPiece"
-    restart = True
     model: PipelineMatch
-    cleaning = Cleaning(
-        [Fix("plain_spaces", plain_spaces), Fix("delete_controls", delete_controls)]
-    )
-    splitting = Splitting(WORD)
 
     def __init__(self, vocab: Vocab, max_word_len: int = 100) -> None:
         if not isinstance(vocab, Vocab):
             raise InputError(f"Expected a Vocab, not {type(vocab).__name__}. Pass Vocab(path).")
-        self.model = PipelineMatch(vocab, check_count("max_word_len", max_word_len))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "model" not in state:  # a pickle of format 1
-            state = {"model": PipelineMatch(state["vocab"], state["max_word_len"])}
-        vars(self).update(state)
+        super().__init__(
+            "WordPiece",
+            PipelineMatch(vocab, check_count("max_word_len", max_word_len)),
+            cleaning=Cleaning(Fix(fix.__name__, fix) for fix in (plain_spaces, delete_controls)),
+            splitting=Splitting(WORD),
+        )
 
     @property
     def vocab(self) -> Vocab:  # type: ignore[override]
@@ -172,11 +169,11 @@ class Tokenizer(WordPieceTokenizer):
                 [chunk] if chunk in self.vocab.specials else self.splitting.words(chunk.lower())
             )
 
-    def ids(self, text: str) -> list[int]:
-        return self.word_cache.ids_of_all(self.words(text))
+    def words_with_ids(self, text: str, changes: Changes) -> list[tuple[str, Sequence[int]]]:
+        return [(word, self.route.cache[word]) for word in self.words(text, changes)]
 
-    def word_ids(self, word: str) -> Sequence[int]:
-        return [self.vocab[piece] for piece in self.split_word(word)]
+    def ids(self, text: str) -> list[int]:
+        return self.route.cache.ids_of_all(self.words(text))
 
     def encode(self, text: str) -> list[str]:  # type: ignore[override]
         """The tokens of `text` as strings, with no begin or end token. `ids` gives their ids."""

@@ -21,7 +21,6 @@ from ..limits import check_count, check_text
 from ..records import Showable, Step, record
 
 TokenAndId = tuple[str, int]
-Entry = TokenAndId  # its released name
 
 
 @record

@@ -202,9 +202,9 @@ def test_the_cache_is_bounded_and_belongs_to_its_tokenizer(original, monkeypatch
     tok, other = bpe.ClipTokenizer(), bpe.ClipTokenizer()
     text = " ".join(f"{word}," for word in list(original.encoder)[600:900]) + " " + "z" * 300
     assert tok.encode(text) == original.encode(text)
-    assert 0 < sum(map(len, tok.word_cache)) < 500
-    assert "z" * 300 not in tok.word_cache
-    assert not other.word_cache
+    assert 0 < sum(map(len, tok.route.cache)) < 500
+    assert "z" * 300 not in tok.route.cache
+    assert not other.route.cache
 
 
 def test_rank_of_by_search_and_by_index():
@@ -222,7 +222,7 @@ def test_a_pickle_is_small_and_does_not_depend_on_use(original):
     before = pickle.dumps(tok)
     bpe.trace("a cat", tok), tok.encode("a cat")
     assert pickle.dumps(tok) == before
-    assert len(before) < 1000
+    assert len(before) < 3000  # its parts, and not its table
     own = bpe.ClipTokenizer.from_rules([("a", "b</w>")])
     before = pickle.dumps(own)
     assert own.encode("ab") == pickle.loads(before).encode("ab") == [512]

@@ -1,8 +1,10 @@
 """Tokenizers made of parts. The toy families here use only what docs/architecture.md names."""
 
 import copy
+import dataclasses
 import json
 import pickle
+import sys
 
 import pytest
 from hypothesis import given
@@ -10,7 +12,6 @@ from screens import Page, flat, on_terminal
 from texts import awkward_text
 
 import clipbpe_explained as bpe
-from clipbpe_explained.engine.byte_pair import BytePairTokenizer
 from clipbpe_explained.engine.composed import ComposedTokenizer
 from clipbpe_explained.engine.parts.cleaning import Cleaning, Fix
 from clipbpe_explained.engine.parts.framing import Framing
@@ -19,12 +20,15 @@ from clipbpe_explained.engine.parts.model import Model
 from clipbpe_explained.engine.parts.spelling import Spelling
 from clipbpe_explained.engine.table import MergeTable
 from clipbpe_explained.records import record
-from clipbpe_explained.stages.bytes import ALPHABET
+from clipbpe_explained.stages.bytes import map_bytes
 from clipbpe_explained.stages.chain import chain
-from clipbpe_explained.stages.clean import Cleaned
-from clipbpe_explained.stages.decode import Decoded
-from clipbpe_explained.stages.ids import Origin
-from clipbpe_explained.stages.split import Word, split
+from clipbpe_explained.stages.clean import clean
+from clipbpe_explained.stages.decode import decode
+from clipbpe_explained.stages.frame import frame
+from clipbpe_explained.stages.ids import assign_ids
+from clipbpe_explained.stages.merge import merge
+from clipbpe_explained.stages.pairs import find_pairs
+from clipbpe_explained.stages.split import split
 from clipbpe_explained.traces.trace import WordEnd
 from clipbpe_explained.views.blocks import say
 from clipbpe_explained.views.stepping import frames
@@ -119,50 +123,30 @@ def test_merges_of_plain_characters_read_as_characters():
     assert piece_text("café") == "café"
 
 
-class Halves:
-    """The least that can be traced."""
-
-    name, what_if = "halves", ""
-
-    def steps(self, text):
-        spans, middle = tuple((at, at + 1) for at in range(len(text))), len(text) // 2
-        yield Cleaned(text, text, spans)
-        yield Word(0, text, "all", 0, spans)
-        for id, (start, end) in enumerate([(0, middle), (middle, len(text))]):
-            piece = text[start:end]
-            yield bpe.Token(0, id, piece, piece.encode(), (start, end), Origin.LISTED)
-
-    def decode_steps(self, ids):
-        yield Decoded("", "")
+def test_a_tokenizer_is_a_value(toy):
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        toy.cleaning = Cleaning()
+    assert toy.encode("CAT") == [2, 4]
+    swapped = toy.replaced(cleaning=Cleaning([Fix("swap", lambda text: "fé")]))
+    assert (swapped.encode("CAT"), toy.encode("CAT")) == ([5], [2, 4])
+    with pytest.raises(bpe.Error, match="no part called 'claening'"):
+        toy.replaced(claening=Cleaning())
 
 
-def test_a_bare_traceable_gets_a_plain_true_answer():
-    answer = bpe.why("cats", Halves())
-    assert answer.cause is bpe.Cause.MODEL and "records do not say why" in answer.summary
-    assert bpe.audit(["cats"], tokenizer=Halves()).tokens == 2
-    assert not bpe.explore("cats", Halves()).error
+def test_clips_shortcuts_give_way_to_another_part(tok):
+    keeps_case = tok.replaced(cleaning=Cleaning())
+    assert keeps_case.encode("A") == bpe.trace("A", keeps_case).ids == [tok.vocab["A</w>"]]
 
 
-class ByHand(BytePairTokenizer):
-    def __init__(self):
-        self.name, self.table = "by hand", MergeTable([("a", "b"), ("b", "c")])
-        self.merges = self.real_merges = 2
-        self.ranks = self.table.ranks
-        self.vocab = {piece: id for id, piece in enumerate([*ALPHABET.values(), "ab", "bc"])}
-
-    def split_steps(self, text):
-        yield Cleaned(text, text, tuple((at, at + 1) for at in range(len(text))))
-        yield from split(text)
-
-    def encode(self, text):
-        return [id for word in text.split() for id in self.word_cache[word]]
-
-
-def test_a_subclass_of_byte_pair_tokenizer():
-    tok = ByHand()
-    assert tok.encode("abc") == bpe.trace("abc", tok).ids == [256, 66]
-    assert tok.without(("a", "b")).encode("abc") == [64, 257]
-    assert bpe.why("abc", tok).boundaries[0].race.loser == ("b", "c")
+def test_clips_trace_runs_each_function_in_stages():
+    entered = set()
+    sys.setprofile(lambda frame, event, argument: entered.add(frame.f_code))
+    try:
+        bpe.trace("a cat")
+    finally:
+        sys.setprofile(None)
+    stages = [clean, split, map_bytes, find_pairs, merge, assign_ids, frame, decode]
+    assert [stage.__name__ for stage in stages if stage.__code__ not in entered] == []
 
 
 def test_whole_words_go_by_the_tokenizers_own_marker():

@@ -37,8 +37,10 @@ print(*tok.table._indexes)
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "48894\n"
 
 
-def test_every_public_name_resolves_and_is_no_module():
-    assert all(callable(getattr(bpe, name)) for name in bpe.__all__)
+def test_every_public_name_resolves_and_only_the_submodules_are_modules():
+    modules = {name for name in bpe.__all__ if not callable(getattr(bpe, name))}
+    families = {"dictionary", "sentencepiece", "tiktoken", "wordpiece"}
+    assert modules == {*families, "simple_tokenizer", "widgets"}
 
 
 def test_banning_a_rule(tok):

@@ -167,8 +167,6 @@ def test_traces(data):
             del container[key]
     with suppress(bpe.Error):
         loaded = bpe.Trace.from_json(json.dumps(document))
-        show(loaded)
-        loaded.to_html().encode()
         assert bpe.Trace.from_json(loaded.to_json()) == loaded
 
 

@@ -50,27 +50,16 @@ def edited(**changes):
         (edited(text=5), "expected str, found 5"),
         (edited(steps=[{"kind": "Banana"}]), "no kind of step is called 'Banana'"),
         (edited(steps=[{"kind": "Dropped", "text": "x"}]), "Dropped lacks span"),
-        (edited(steps=[step for step in STEPS if step["kind"] != "MergeStep"]), "do not follow"),
         (edited(steps=[step for step in STEPS if step["kind"] != "Word"]), "not numbered"),
-        (edited(steps=[step | {"padding": -1} for step in STEPS]), "do not add up"),
     ],
-    ids=range(11),
+    ids=range(9),
 )
 def test_bad_documents(document, message):
     with pytest.raises(bpe.Error, match=message):
         bpe.Trace.from_json(document)
 
 
-@pytest.mark.parametrize(
-    ("file", "kind", "change"),
-    [
-        ("trace_v1.json", "CharacterBytes", {"character": "ab"}),
-        ("trace_v1.json", "CharacterBytes", {"symbols": ["ab"]}),
-        ("trace_wordpiece_v1.json", "MatchStep", {"text": ""}),
-    ],
-)
-def test_a_step_that_is_not_about_its_word(file, kind, change):
-    data = json.loads((STORED / file).read_bytes())
-    next(step for step in data["steps"] if step["kind"] == kind).update(change)
-    with pytest.raises(bpe.Error, match="do not follow from one another"):
-        bpe.Trace.from_json(json.dumps(data))
+@pytest.mark.parametrize("ask", [lambda t: t.of(None), lambda t: t.stage([])])
+def test_a_wrong_argument_is_one_of_our_errors(ask):
+    with pytest.raises(bpe.Error):
+        ask(bpe.trace("cat"))

@@ -1,12 +1,12 @@
 """Framing puts a text's ids between start and end tokens, in the row that the model reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from ...errors import InputError, TooLongError
+from ...errors import InputError
 from ...records import record
-from ...stages.frame import Frame, check_slots
+from ...stages.frame import Frame, check_slots, frame, too_long
 
 
 @record
@@ -25,7 +25,7 @@ class GeneralFrame(Frame):
 
 @dataclass(frozen=True)
 class Framing:
-    """The ids that go `before` and `after` a text. It also unpacks as those two.
+    """The ids that go `before` and `after` a text.
 
     >>> Framing([7], [8], length=5, pad=0).frame([1]).row
     (7, 1, 8, 0, 0)
@@ -57,42 +57,54 @@ class Framing:
         least = max(len(self.before) + len(self.after), 1)
         return replace(self, length=check_slots(length, least=least))
 
+    def renumbered(self, new_id: Callable[[int], int]) -> Self:
+        """The same framing, each token with the id that `new_id` gives for its own."""
+        before, after = [*map(new_id, self.before)], [*map(new_id, self.after)]
+        if self.pad is None:
+            return replace(self, before=before, after=after)
+        return replace(self, before=before, after=after, pad=new_id(self.pad))
+
     def frame(self, ids: Sequence[int], *, truncate: bool = True) -> Frame:
-        """The row for `ids`."""
-        room = self.room
-        if room is None:
+        """The row for `ids`. Those that do not fit are dropped, or else are an error."""
+        if self.length is None or self.room is None:
             raise InputError("The tokenizer has no fixed row of slots.")
-        if len(ids) > room and not truncate:
-            needed = len(self.before) + len(ids) + len(self.after)
-            raise TooLongError(
-                f"The text is too long for context length {self.length}: with any start and "
-                f"end tokens it needs {needed:,} slots. "
-                "Shorten it, or ask to truncate (truncate=True)."
-            )
+        match self.before, self.after, self.pad, self.pad_side:
+            case [start], [end], int(pad), "right":  # CLIP's layout
+                (framed,) = frame(ids, self.length, truncate, start=start, end=end, pad=pad)
+            case _:
+                framed = self._general_frame(ids, self.room)
+        if framed.dropped and not truncate:
+            raise too_long(self.length, needed=len(self.before) + len(ids) + len(self.after))
+        if not self.pools:
+            return replace(framed, pooled_at=None)
+        return framed
+
+    def _general_frame(self, ids: Sequence[int], room: int) -> GeneralFrame:
         kept = min(len(ids), room)
-        filled = [*self.before, *ids[:kept], *self.after]
-        padding = [] if self.pad is None or self.pad_side == "none" else [self.pad] * (room - kept)
-        row = (*padding, *filled) if self.pad_side == "left" else (*filled, *padding)
-        pooled_at = row.index(max(row)) if self.pools and row else None
-        contents = row, kept, tuple(ids[kept:]), len(padding), pooled_at
-        if (
-            len(self.before) == len(self.after) == 1
-            and self.pad is not None
-            and self.pad_side == "right"
-        ):
-            return Frame(*contents)
+        padding = []
+        if self.pad is not None and self.pad_side != "none":
+            padding = [self.pad] * (room - kept)
+        row = (*self.before, *ids[:kept], *self.after)
+        if self.pad_side == "left":
+            row = (*padding, *row)
+        else:
+            row = (*row, *padding)
         return GeneralFrame(
-            *contents,
+            row,
+            kept,
+            dropped=tuple(ids[kept:]),
+            padding=len(padding),
+            pooled_at=max(range(len(row)), key=row.__getitem__, default=None),
             before=len(self.before),
             after=len(self.after),
             empty=room - kept - len(padding),
             padding_first=self.pad_side == "left",
         )
 
-    def steps(self, ids: Sequence[int], *, truncate: bool = True) -> Iterator[Frame]:
+    def steps(self, ids: Sequence[int]) -> Iterator[Frame]:
         """The row for `ids`, if there is a fixed one."""
         if self.length is not None:
-            yield self.frame(ids, truncate=truncate)
+            yield self.frame(ids)
 
     def without_padding(self, ids: Sequence[int]) -> list[int]:
         """`ids` without the padding after an end token. The same id elsewhere is text.
@@ -111,6 +123,3 @@ class Framing:
             held = []
             kept.append(id)
         return kept
-
-    def __iter__(self) -> Iterator[Sequence[int]]:
-        return iter((self.before, self.after))

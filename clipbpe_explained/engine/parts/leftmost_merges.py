@@ -19,6 +19,7 @@ from ..long_words import LONG_WORD, History
 from ..mappings import Without
 from ..table import MergeTable
 from .merges import Merges
+from .model import Model
 from .spelling import Spelling
 
 
@@ -151,7 +152,7 @@ class LeftmostMerges(Merges):
         if self.whole_words_first and (whole := self._whole_piece(word)) in self.vocab:
             return [self.vocab[whole]]
         if self.scanner is None or len(word) > SHORT_WORD:
-            return super().ids(word)
+            return Model.ids(self, word)
         return self.scanner.ids(self._symbols(word))
 
     def with_cutoff(self, merges: int) -> Self:

@@ -14,10 +14,11 @@ from ...stages.bytes import CharacterBytes, utf8
 from ...stages.merge import MergeStop, Stop
 from ...stages.pairs import Ranks, find_pairs
 from ...stages.split import Word
+from ..fast import SHORT_WORD
 from ..fast.queue import merged
 from ..fast.scanning import PairScanner, PieceScanner
 from ..long_words import merge_any_length
-from ..mappings import ReadOnly, Without
+from ..mappings import Without
 from ..table import MergeTable, RuleIndex
 from .model import Model
 from .spelling import MissingByte, Spelling
@@ -31,8 +32,6 @@ class Merges(Model):
     """
 
     banned: tuple[Pair, ...] = ()
-    specials: Mapping[str, str] = ReadOnly()
-    """The words that are never merged, and the piece for each."""
     whole_words_first = False
     """Whether a word that is in the vocabulary is taken as it stands."""
     by_piece = False
@@ -95,6 +94,14 @@ class Merges(Model):
             return [self._whole_piece(word)]
         return merged(self._symbols(word), self.ranks, one_place=self.one_place)
 
+    def ids(self, word: str) -> list[int]:
+        if self.scanner is None or not 0 < len(word) <= SHORT_WORD or self.is_whole(word):
+            return super().ids(word)
+        try:
+            return self.scanner.ids(self.spelling.symbols(word))
+        except KeyError:  # the vocabulary lacks one of its symbols
+            return super().ids(word)
+
     def taken_whole(self, word: Word) -> bool:
         """Whether `word` is looked up as it stands, without merging."""
         return self.is_whole(word.text)
@@ -151,6 +158,10 @@ class Merges(Model):
                 f"merges={merges:,}, but the table has {size} rules. It can use only {size}."
             )
         return other
+
+    def moved_id(self, old: "Merges", id: int) -> int:
+        """The id here of the token that has `id` in `old`, which has another cutoff."""
+        return id
 
     def without(self, *banned: Any) -> Self:
         other = copy.copy(self)

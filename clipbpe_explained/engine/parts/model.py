@@ -8,8 +8,12 @@ from ...records import Span, Step
 from ...stages.helpers.spans import as_typed, cover
 from ...stages.ids import Origin, Token
 from ...stages.split import Word
-from ..mappings import ForgetsCaches
+from ..mappings import ForgetsCaches, ReadOnly
+from ..route import Route
+from .added import AddedTokens
+from .cleaning import Cleaning
 from .spelling import Spelling
+from .splitting import Splitting
 
 
 class Model(ForgetsCaches):
@@ -19,10 +23,25 @@ class Model(ForgetsCaches):
     """How this differs from the real model. Empty if it does not."""
     scores_pieces = False
     """Whether it chooses by score. Then it writes `score_of` and `score`, and bans pieces."""
+    specials: Mapping[str, str] = ReadOnly()
+    """The words that are never split, and the piece for each."""
     unknown_because = "the vocabulary has no entry for it"
 
     def __init__(self, vocab: Mapping[str, int], spelling: Spelling | None = None) -> None:
         self.vocab, self.spelling = vocab, spelling or Spelling()
+
+    def vocab_with(self, added: Mapping[str, int]) -> Mapping[str, int]:
+        """The id for each piece, and for each of some added tokens."""
+        return ReadOnly(self.vocab, **added)
+
+    def pieces_with(self, added: Mapping[str, int]) -> Mapping[int, str]:
+        """`vocab_with`, the other way round."""
+        vocab = self.vocab_with(added)
+        return ReadOnly(zip(vocab.values(), vocab, strict=True))
+
+    def route(self, added: AddedTokens, cleaning: Cleaning, splitting: Splitting) -> Route:
+        """The quick route through these other parts, and then through this model."""
+        return Route(added, cleaning, splitting, self.ids)
 
     def steps(self, word: Word) -> Iterator[Step]:
         """One word's records, ending in its tokens."""

@@ -16,7 +16,7 @@ import regex
 from ...engine.clip import ClipCleaning, ClipSplitting
 from ...engine.composed import ComposedTokenizer
 from ...engine.old_unicode import IDEOGRAPHS
-from ...engine.parts.added import AddedToken
+from ...engine.parts.added import AddedToken, AddedTokens
 from ...engine.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix
 from ...engine.parts.merges import Merges
 from ...engine.parts.splitting import Splitting
@@ -171,7 +171,11 @@ def _pieces(text: str, rules: Merges, parts: Mapping[str, Any]) -> tuple[str, ..
     model.specials = parts["specials"]
     added = [AddedToken(piece, rules.vocab[piece]) for piece in parts["cut_out"]]
     port = ComposedTokenizer(
-        "port", model, cleaning=parts["cleaning"], splitting=parts["splitting"], added=added
+        "port",
+        model,
+        cleaning=parts["cleaning"],
+        splitting=parts["splitting"],
+        added=AddedTokens(added),
     )
     words = (
         model.split(word) if isinstance(word, str) else [word.content] for word in port.words(text)

@@ -66,12 +66,21 @@ class Tracked:
             sources = self.spans[at : at + len(old)]
             at += len(old)
             if new != old:
-                edits.append(Edit(old, new, cover(sources)))
-                sources = [cover(sources)] * len(new)
+                span = cover(sources) if old else self._gap_before(at)
+                edits.append(Edit(old, new, span))
+                sources = [span] * len(new)
             parts.append(new)
             spans += sources
         self.text, self.spans = "".join(parts), spans
         return tuple(edits)
+
+    def _gap_before(self, at: int) -> Span:
+        """The empty span of text that is put in before character `at`. Nobody typed it."""
+        if at < len(self.spans):
+            return self.spans[at][0], self.spans[at][0]
+        if self.spans:
+            return self.spans[-1][1], self.spans[-1][1]
+        return 0, 0
 
 
 def align(before: str, after: str, fix: Callable[[str], str], unit: str = ".") -> Chunks:
