@@ -10,6 +10,7 @@ from ..engine.fast.queue import merge_in_place
 from ..engine.long_words import merge_any_length
 from ..engine.parts.leftmost_merges import LeftmostMerges, merge_one_by_one
 from ..engine.parts.merges import Merges
+from ..engine.parts.model import Model
 from ..engine.parts.spelling import Spelling
 from ..records import Pair
 from ..stages.merge import MergeStep
@@ -88,7 +89,7 @@ def absence(piece: str, tokenizer: ComposedTokenizer) -> str:
         reason = "no rule in the table makes it"
     else:
         reason = f"the rule that makes it has rank {rank:,}, and {cutoff_clause(tokenizer)}"
-    if twin := twin_of(piece, rules):
+    if rules.spelling.suffix and (twin := twin_of(piece, rules)):
         place = (
             "at the end of a word"
             if twin.endswith(rules.spelling.suffix)
@@ -101,22 +102,32 @@ def absence(piece: str, tokenizer: ComposedTokenizer) -> str:
 
 def _unlisted(piece: str, tokenizer: ComposedTokenizer) -> str:
     """With no table of rules to search, all there is to tell is of a space more or less."""
-    spelling = tokenizer.spelling
-    data = spelling.data(piece)
-    starts_word = data.startswith(b" ")
-    other = spelling.piece(data[1:] if starts_word else b" " + data)
-    if other not in tokenizer.model.vocab:
+    twin = twin_of(piece, tokenizer.model)
+    if twin is None:
         return "the vocabulary has no such piece"
-    place = "without the space" if starts_word else "after a space"
-    shown = quote_piece(other, spelling.alphabet)
+    place = "without the space" if len(twin) < len(piece) else "after a space"
+    shown = quote_piece(twin, tokenizer.spelling.alphabet)
     return f"the vocabulary has those letters only {place}, as {shown}"
 
 
-def twin_of(piece: str, rules: Merges) -> str | None:
-    """The vocabulary's entry for the same letters, with the word-end marker added or taken off."""
-    suffix = rules.spelling.suffix
-    twin = piece.removesuffix(suffix) if piece.endswith(suffix) else piece + suffix
-    return twin if suffix and twin in rules.vocab else None
+def twin_of(piece: str, model: Model) -> str | None:
+    """The entry for the same letters with a word's marker added or taken off, if there is one.
+
+    The marker is `</w>`, or `##`, or else a space in front.
+    """
+    spelling = model.spelling
+    marker = spelling.prefix or spelling.piece(b" ")
+    if spelling.suffix and piece.endswith(spelling.suffix):
+        twin = piece.removesuffix(spelling.suffix)
+    elif spelling.suffix:
+        twin = piece + spelling.suffix
+    elif not spelling.data(piece).strip():
+        return None
+    elif piece.startswith(marker):
+        twin = piece.removeprefix(marker)
+    else:
+        twin = marker + piece
+    return twin if twin in model.vocab else None
 
 
 def called(tokenizer: ComposedTokenizer) -> str:
@@ -177,7 +188,7 @@ def broken_pairs(
 def apply(step: MergeStep, symbols: list[str]) -> None:
     """Change `symbols` from the step's `before` to its `after`, without copying a long word."""
     for at in reversed(step.places):
-        symbols[at : at + 2] = ["".join(step.pair)]
+        symbols[at : at + 2] = [step.made]
 
 
 def cuts(pieces: Sequence[str], spelling: Spelling) -> list[int]:

@@ -21,10 +21,10 @@ from ..records import Alphabet, record
 from ..stages.bytes import any_bytes
 from ..stages.decode import look_up
 from ..stages.ids import Origin, Token
+from ..traces.answer import Answer, about
 from ..traces.trace import MergeTree
 from ..wording import counted, hex_bytes, piece_text, quote, quote_rule, series
 from ..writing_systems import script_pattern
-from .answer import Answer, about
 from .rules import absence, makers, routes
 from .tracing import trace
 

@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..loading.choosing import Choice, as_tokenizer
 from ..records import Pair, record
 from ..stages.ids import Token
+from ..traces.answer import Answer, about
 from ..traces.trace import Trace
 from ..wording import counted, quote, quote_split, quote_token, series
-from .answer import Answer, about
 from .rules import apply, called
 from .tracing import trace
 

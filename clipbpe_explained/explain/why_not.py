@@ -4,7 +4,7 @@ A run that ends in the expected pieces can use only the rules that build those p
 the others and run. If that fails, every set of bans fails. If it works, the only bans that
 mattered are of rules that would have gone first at some point in that run.
 
-A model that chooses by score has no rules. For that, see `why_not_scored.py`.
+A model that chooses by score has no rules. For that, see `sentencepiece/why_not.py`.
 """
 
 import math
@@ -21,13 +21,12 @@ from ..loading.choosing import Choice, as_tokenizer
 from ..records import Pair, record
 from ..stages.ids import Origin, Token
 from ..stages.pairs import Ranks
+from ..traces.answer import Answer, about
+from ..traces.expected import Expected, Impossible, explain_expected
 from ..traces.trace import Steps, Trace, WordTrace
 from ..wording import counted, quote, quote_piece, quote_rule, quote_split, series
-from .answer import Answer, about
 from .rules import MAX_ROUTES, Route, broken_pairs, merges_of, routes, run
-from .tracing import trace
-from .why_not_pieces import Impossible, expected_pieces
-from .why_not_scored import WhyNotScored, why_not_scored
+from .why_not_pieces import expected_pieces
 
 MAX_EVIDENCE = 20
 MAX_CHARACTERS = 10_000
@@ -60,8 +59,10 @@ class WhyNot(Answer):
     """The evidence for the first 20 blockers, or for fewer in a very long text."""
 
 
-def why_not(word: str, pieces: Iterable[str], tokenizer: Choice = None) -> WhyNot | WhyNotScored:
+def why_not(word: str, pieces: Iterable[str], tokenizer: Choice = None) -> Any:
     """Find the rules that keep `word` from splitting into `pieces` or, for Unigram, score them.
+
+    The answer is a `WhyNot`, or for Unigram a `WhyNotScored`.
 
     >>> why_not("firecracker", ["fire", "cracker"]).blockers
     (('re', 'c'),)
@@ -72,19 +73,28 @@ def why_not(word: str, pieces: Iterable[str], tokenizer: Choice = None) -> WhyNo
             f"The text has {len(word):,} characters; the limit for why_not is "
             f"{MAX_CHARACTERS:,}. Ask about the words that matter."
         )
-    if tokenizer.model.scores_pieces:
-        return why_not_scored(word, pieces, tokenizer)
-    model = tokenizer.need_rules("why_not")
+    traced = Trace.run(word, tokenizer)
+    try:
+        expected = Expected(tokenizer, traced, expected_pieces(traced, pieces, tokenizer))
+    except Impossible as reason:
+        expected = Expected(tokenizer, traced, impossible=str(reason))
+    return explain_expected(tokenizer.model, expected)
+
+
+@explain_expected.register
+def _by_rules(model: Merges, expected: Expected) -> WhyNot:
+    """Find the rules to ban, and run again without them."""
+    tokenizer, traced, word = expected.tokenizer, expected.traced, expected.traced.text
     alphabet = model.spelling.alphabet
-    traced = trace(word, tokenizer)
     common: dict[str, Any] = about(tokenizer) | {"text": word, "actual": tuple(traced.tokens)}
     try:
-        wanted = expected_pieces(traced, pieces, tokenizer)
-        blockers = _blockers(traced, wanted, model)
+        if expected.impossible:
+            raise Impossible(expected.impossible)
+        blockers = _blockers(traced, [*expected.wanted], model)
     except Impossible as reason:
         return WhyNot(f"No set of bans gives that split. {reason}", **common, reachable=False)
 
-    rerun = tuple(trace(word, tokenizer.without(*blockers)).tokens)
+    rerun = tuple(Trace.run(word, tokenizer.without(*blockers)).tokens)
     obstacles = tuple(
         Obstacle(rule, model.ranks[rule], _split(traced, model, {*blockers} - {rule}))
         for rule in blockers[: min(MAX_EVIDENCE, MAX_TRACE_CHARACTERS // len(word))]

@@ -6,15 +6,11 @@ from itertools import accumulate, pairwise
 from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..limits import MAX_TRACE_CHARACTERS, check_text
+from ..traces.expected import Impossible
 from ..traces.trace import Trace, WordEnd
 from ..wording import quote, quote_piece
 from .rules import absence
-from .tracing import trace
 from .why.boundaries import between
-
-
-class Impossible(Exception):
-    """The split cannot be had. The message says why."""
 
 
 def expected_pieces(
@@ -85,7 +81,7 @@ def _meanings(stems: list[str], tokenizer: ComposedTokenizer) -> Iterator[list[b
     """The pieces as plain text, in the vocabulary's spelling, and as text that needs cleaning."""
     yield [stem.replace("␣", " ").encode(errors="surrogatepass") for stem in stems]
     yield [*map(tokenizer.spelling.data, stems)]
-    yield [_data(trace(stem, tokenizer)) for stem in stems]
+    yield [_data(Trace.run(stem, tokenizer)) for stem in stems]
 
 
 def _data(traced: Trace) -> bytes:

@@ -11,6 +11,7 @@ from .bpe_model import FallbackMerges
 from .lattice import Candidate, Lattice, Rival
 from .tokenizer import SentencePieceTokenizer, unigram
 from .unigram_model import Unigram
+from .why_not import WhyNotScored
 
 __all__ = [
     "Candidate",
@@ -19,5 +20,6 @@ __all__ = [
     "Rival",
     "SentencePieceTokenizer",
     "Unigram",
+    "WhyNotScored",
     "unigram",
 ]

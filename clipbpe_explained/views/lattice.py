@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..explain.why_not_scored import WhyNotScored
 from ..sentencepiece.lattice import Candidate, Lattice
+from ..sentencepiece.why_not import WhyNotScored
 from ..traces.causes import behind
 from ..traces.trace import Steps, WordTrace
 from ..wording import count, visible

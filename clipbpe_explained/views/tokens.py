@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from ..explain.answer import Answer
 from ..records import Alphabet, Pair
 from ..stages.bytes import WORD_END
 from ..stages.ids import Token
+from ..traces.answer import Answer
 from ..wording import piece_text, rule_text, token_text
 from .blocks import (
     Block,

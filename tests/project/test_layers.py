@@ -1,41 +1,53 @@
-"""Imports point up the list of layers, as docs/architecture.md says, and never go in a circle."""
+"""The package has the shape that docs/architecture.md describes."""
 
 import ast
 import graphlib
-import re
+from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import clipbpe_explained
+from clipbpe_explained.engine.composed import ComposedTokenizer
+from clipbpe_explained.engine.parts.cleaning import Cleaning
+from clipbpe_explained.engine.parts.framing import Framing
+from clipbpe_explained.engine.parts.model import Model
+from clipbpe_explained.engine.parts.spelling import Spelling
+from clipbpe_explained.engine.parts.splitting import Splitting
+from clipbpe_explained.engine.table import MergeTable
 
 PACKAGE = Path(clipbpe_explained.__file__).parent
 LAYERS = """
-    _moved errors limits records serial scripts data _io stages wording tokenizers simple_tokenizer
-    traces wordpiece dictionary sentencepiece tiktoken files training explain auditing course
-    views widgets cli __main__
+    errors limits records serial writing_systems data io captions stages wording engine
+    simple_tokenizer traces wordpiece dictionary sentencepiece tiktoken loading training explain
+    auditing course views widgets cli __main__
 """.split()  # noqa: SIM905
 FILES = {
     ".".join(file.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): file
     for file in PACKAGE.rglob("*.py")
     if file != PACKAGE / "__init__.py"
 }
+TREES = {module: ast.parse(file.read_text(encoding="utf-8")) for module, file in FILES.items()}
+
+
+def nodes(module, kind):
+    return [node for node in ast.walk(TREES[module]) if isinstance(node, kind)]
+
+
+def calls(module, *functions):
+    return [call for call in nodes(module, ast.Call) if ast.unparse(call.func) in functions]
 
 
 def imports(module):
-    """The package's modules that `module` imports, other than in the two allowed ways."""
-    tree = ast.parse(FILES[module].read_text(encoding="utf-8"))
+    """The package's modules that `module` imports, at its top or inside a function."""
     folder = FILES[module].relative_to(PACKAGE).parts[:-1]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.level:
+    for node in nodes(module, ast.ImportFrom):
+        if node.level:
             base = [*folder[: len(folder) + 1 - node.level], *filter(None, [node.module])]
             for name in node.names:
                 inside = ".".join([*base, name.name])
-                target = inside if inside in FILES else ".".join(base)
-                below = re.match("views|widgets|cli", module) is None
-                shows_itself = below and re.match("views|widgets", target) and node not in tree.body
-                loads = (module, target) == ("tokenizers.choosing", "files.recognise")
-                if target and not (shows_itself or loads):
+                if target := inside if inside in FILES else ".".join(base):
                     yield target
 
 
@@ -43,25 +55,58 @@ def layer(module):
     return LAYERS.index(module.partition(".")[0])
 
 
+def subclasses(*bases):
+    """The package's own classes that derive from any of `bases`."""
+    for module in FILES.keys() - {"__main__"}:
+        import_module(f"clipbpe_explained.{module}")
+    found, waiting = set(), list(bases)
+    while waiting:
+        children = waiting.pop().__subclasses__()
+        found.update(each for each in children if each.__module__.startswith(PACKAGE.name))
+        waiting += children
+    return {each.__name__ for each in found}
+
+
 def test_imports_point_up():
     assert [(a, b) for a in FILES for b in imports(a) if layer(b) > layer(a)] == []
 
 
 def test_no_circles():
-    """A folder's `__init__.py` may hand on to its own modules, which import from it in turn."""
-    graph = {
-        module: {target for target in imports(module) if not target.startswith(f"{module}.")}
-        for module in FILES
-    }
+    graph = {module: set(imports(module)) for module in FILES}
     assert "stages.pairs" in graph["stages.merge"]
     graphlib.TopologicalSorter(graph).prepare()
 
 
+def test_the_door_leads_to_views_and_exports():
+    """But for `Dictionary.renumber`, whose `tokenizer` may be a name that has to be loaded."""
+    used = {(module, call.args[0].value) for module in FILES for call in calls(module, "door")}
+    others = {(module, to) for module, to in used if not to.startswith(("views", "widgets"))}
+    assert others == {("dictionary.dictionary", "explain.tracing")}
+
+
 @pytest.mark.parametrize("folder", ["explain", "auditing", "widgets", "cli"])
-def test_nothing_asks_what_class_a_tokenizer_is(folder):
-    sources = (file.read_text(encoding="utf-8") for file in (PACKAGE / folder).rglob("*.py"))
-    asking = r"(?:isinstance|issubclass)\([^()]*Tokenizer\b"
-    assert [found for source in sources for found in re.findall(asking, source)] == []
+def test_nothing_asks_what_class_a_tokenizer_or_a_part_is(folder):
+    parts = ComposedTokenizer, Model, Cleaning, Splitting, Spelling, Framing, MergeTable
+    kinds = subclasses(*parts)
+    assert {"ClipTokenizer", "Unigram", "Merges"} <= kinds
+    asking = [
+        f"{module}: {ast.unparse(call)}"
+        for module in FILES
+        if module.startswith(folder)
+        for call in calls(module, "isinstance", "issubclass")
+        if kinds & {getattr(name, "id", "") for name in ast.walk(call.args[1])}
+    ]
+    assert asking == []
+
+
+def test_a_tokenizer_has_a_class_of_its_own_only_where_the_manual_names_one():
+    named = {"ClipTokenizer", "BertTokenizer", "Tokenizer", "Dictionary"}
+    assert subclasses(ComposedTokenizer) == named
+
+
+def test_each_class_has_a_name_of_its_own():
+    names = Counter(node.name for module in FILES for node in nodes(module, ast.ClassDef))
+    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 def test_stages_holds_clips_stages_alone():

@@ -13,9 +13,9 @@ from ...loading.choosing import Choice, as_tokenizer
 from ...records import Span, record
 from ...stages.frame import CONTEXT_LENGTH, Frame, frame
 from ...stages.ids import Token
+from ...traces.answer import Answer
 from ...traces.trace import Trace
 from ...wording import counted, quote, quote_token
-from ..answer import Answer
 from ..tracing import trace
 from ..typed_words import word_spans
 from .ports import transformers_note

@@ -11,9 +11,9 @@ from ...records import record
 from ...stages.frame import Frame
 from ...stages.ids import Token
 from ...stages.split import Word
+from ...traces.answer import Answer, about, not_reproduced
 from ...traces.trace import Trace
 from ...wording import character_name, counted, quote, quote_marked, series
-from ..answer import Answer, about, not_reproduced
 from ..tracing import trace
 
 WINDOW = 1000

@@ -29,8 +29,8 @@ from ...stages.clean import readable_entities
 from ...stages.frame import CONTEXT_LENGTH, PAD_ID, frame
 from ...stages.ids import END, START
 from ...stages.split import BRANCHES, PATTERN, named_pattern
+from ...traces.answer import Answer, about
 from ...wording import quote, quote_piece, series
-from ..answer import Answer, about
 
 
 @dataclass(frozen=True)

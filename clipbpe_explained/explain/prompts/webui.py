@@ -15,8 +15,8 @@ from ...errors import InputError
 from ...limits import MAX_TRACE_CHARACTERS, check_text
 from ...records import record
 from ...stages.ids import Token
+from ...traces.answer import Answer, about
 from ...wording import counted, quote, series
-from ..answer import Answer, about
 from ..tracing import trace
 from .ports import transformers_note
 

@@ -7,10 +7,10 @@ from ...loading.choosing import Choice, as_tokenizer
 from ...records import record
 from ...stages.frame import Frame
 from ...stages.ids import Token
+from ...traces.answer import Answer, about, not_reproduced
 from ...traces.causes import Cause
 from ...traces.trace import MergeTree, Trace
 from ...wording import first_sentence
-from ..answer import Answer, about, not_reproduced
 from ..tracing import trace
 from ..typed_words import TypedWord
 from .boundaries import Boundary, Rerun

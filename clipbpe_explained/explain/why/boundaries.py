@@ -172,7 +172,9 @@ class MergedWord:
         rules, pair = self.rules, (self._symbol(left), self._symbol(right))
         rank, joined = rules.table.rank_of(pair), "".join(pair)
         past = None if rank is None or rank < rules.cutoff else rank - rules.cutoff
-        twin = None if joined in rules.vocab else twin_of(joined, rules)
+        twin = (
+            twin_of(joined, rules) if rules.spelling.suffix and joined not in rules.vocab else None
+        )
         races = (self._race(cut, *lost) for lost in self._lost[cut])
         race = min(races, key=tokens_after_ban, default=None)
 

@@ -1,18 +1,18 @@
 """Why not the split that I expected, for a model that takes the split with the best score."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..records import record
 from ..stages.helpers.spans import cover
 from ..stages.ids import Origin, Token
+from ..traces.answer import Answer, about
 from ..traces.causes import behind
-from ..traces.trace import Trace, WordEnd
+from ..traces.expected import Expected, Impossible, explain_expected
+from ..traces.trace import WordEnd
 from ..wording import quote, series
-from .answer import Answer, about
-from .tracing import trace
-from .why_not_pieces import Impossible, expected_pieces
+from .unigram_model import Unigram
 
 MAX_BANS = 12
 
@@ -39,19 +39,20 @@ class WhyNotScored(Answer):
         return None if self.expected_score is None else self.score - self.expected_score
 
 
-def why_not_scored(text: str, pieces: Iterable[str], tokenizer: ComposedTokenizer) -> WhyNotScored:
-    traced = trace(text, tokenizer)
+@explain_expected.register
+def _by_scores(model: Unigram, question: Expected) -> WhyNotScored:
+    """Score the expected split, and look for the pieces without which it wins."""
+    tokenizer, traced, text = question.tokenizer, question.traced, question.traced.text
     actual = tuple(traced.tokens)
     searched = {word.index for word in traced.words if word.of(WordEnd)}
 
     def score_of(tokens: Sequence[Token]) -> float:
-        return tokenizer.model.score([token for token in tokens if token.word in searched])
+        return model.score([token for token in tokens if token.word in searched])
 
     score = score_of(actual)
     common: dict[str, Any] = about(tokenizer) | {"text": text, "actual": actual, "score": score}
     try:
-        wanted = expected_pieces(traced, pieces, tokenizer)
-        expected = tuple(_tokens(traced, wanted, tokenizer))
+        expected = tuple(_tokens(question, model))
     except Impossible as reason:
         return WhyNotScored(f"That split cannot be had. {reason}", **common, reachable=False)
 
@@ -80,19 +81,22 @@ def _quoted(tokens: Sequence[Token]) -> str:
     return quote(" ".join(token.piece for token in tokens), 80)
 
 
-def _tokens(traced: Trace, wanted: Sequence[str], tokenizer: ComposedTokenizer) -> Iterator[Token]:
+def _tokens(question: Expected, model: Unigram) -> Iterator[Token]:
     """The expected pieces as tokens, each in its place in the text."""
+    if question.impossible:
+        raise Impossible(question.impossible)
+    tokenizer, traced = question.tokenizer, question.traced
     places = [(word.index, span) for word in traced.words for span in word.word.byte_spans]
     actual_at, at = {}, 0
     for token in traced.tokens:
         actual_at[at] = token
         at += len(token.data)
     at = 0
-    for piece in wanted:
+    for piece in question.wanted:
         token = actual_at.get(at, traced.tokens[0])
         if at not in actual_at or token.piece != piece:
-            if tokenizer.model.score_of(piece) is None:
-                why = "banned" if piece in getattr(tokenizer.model, "banned", ()) else "reserved"
+            if piece not in model.scores:
+                why = "banned" if piece in model.banned else "reserved"
                 raise Impossible(f"The piece {quote(piece)} is {why}, so the search never uses it.")
             data = tokenizer.spelling.data(piece)
             if len(piece) > len(data):

@@ -4,8 +4,8 @@ from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..records import Showable, Spelled, record
-from ..traces.trace import Trace
 from ..wording import quote, shorten
+from .trace import Trace
 
 
 @record

@@ -1,0 +1,35 @@
+"""A split that someone expected. Each kind of model says for itself why it did not make it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import singledispatch
+
+from ..engine.composed import ComposedTokenizer
+from ..engine.parts.model import Model
+from ..errors import InputError
+from .answer import Answer
+from .trace import Trace
+
+
+class Impossible(Exception):
+    """The split cannot be had. The message says why."""
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What `tokenizer` really did, and the entries of its vocabulary that were `wanted`."""
+
+    tokenizer: ComposedTokenizer
+    traced: Trace
+    wanted: Sequence[str] = ()
+    impossible: str = ""
+    """Why no model could give the split, if that is so: a piece is no entry, for example."""
+
+
+@singledispatch
+def explain_expected(model: Model, expected: Expected) -> Answer:
+    """The answer of `why_not`. A model that could have chosen otherwise registers its own."""
+    raise InputError(
+        f"{expected.tokenizer.name} has no merge rules, so why_not does not apply. "
+        "Give it a BPE or a Unigram tokenizer, or use `why`."
+    )
