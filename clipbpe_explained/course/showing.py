@@ -1,16 +1,22 @@
 """Putting real source code, and answers that should not be seen too soon, on a lesson's page."""
 
 import inspect
+import os
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from functools import partial
+from threading import Thread
 from typing import Any
 
-from ..errors import Error, InputError
+from ..errors import Error, InputError, MissingPackageError
 from ..explain.tracing import trace
 from ..loading.choosing import Choice
 from ..records import Showable, record
 from ..traces.trace import Trace
+
+HUB_PATIENCE = 8.0
+"""How many seconds a lesson waits for a download."""
 
 
 @record
@@ -41,16 +47,21 @@ class Reveal(Showable):
 
 
 def source(function: Callable[..., object], notes: Mapping[str, str] | None = None) -> Source:
-    """Show `function`. Each note goes under the first line of code that contains its key."""
+    """Show `function`. Each note goes under the first line of code that contains its key.
+
+    A note whose line is gone is left out, so that a lesson saved with an older release still runs.
+    To make that an error, as the tests of the lessons do, set CLIPBPE_STRICT_NOTES=1.
+    """
     code = textwrap.dedent(inspect.getsource(function)).rstrip()
     first_line = code.count("\n", 0, code.rfind('"""') + 1) if '"""' in code else 0
     lines = list(enumerate(code.split("\n")))[first_line:]
     placed = {}
     for fragment, note in (notes or {}).items():
         found = [number for number, line in lines if fragment in line]
-        if not found:
+        if found:
+            placed[found[0]] = note
+        elif os.environ.get("CLIPBPE_STRICT_NOTES"):
             raise InputError(f"No line of {function.__name__} contains {fragment!r}.")
-        placed[found[0]] = note
     return Source(function.__module__.replace(".", "/") + ".py", code, placed)
 
 
@@ -66,29 +77,36 @@ def reveal(*results: object, title: str = "Made your prediction? Open the answer
 
 def from_hub(name: str) -> Any:
     """The tokenizer called `name` on Hugging Face, or None and a note if it is out of reach."""
-    from ..loading.recognise import load
+    from ..loading.pretrained import Place, import_transformers
+    from ..loading.recognise import from_place, load
 
+    advice = ""
     try:
-        with _no_progress_bars():
-            return load(name)
-    except (Error, ImportError):
-        print(f"Skipped: {name} could not be downloaded. The rest of the lesson works without it.")
-        return None
+        import_transformers(name)  # this may be slow too, and is not the hub's fault
+        try:
+            return _within(HUB_PATIENCE, partial(load, name))
+        except TimeoutError:
+            advice = "On a slow connection the download goes on, so run this cell again later."
+            return from_place(Place(name, on_hub=True, cached_only=True))
+    except MissingPackageError as error:
+        advice = str(error)
+    except Error:
+        pass
+    print(f"Skipped: {name} could not be downloaded. The rest of the lesson works without it.")
+    if advice:
+        print(advice)
+    return None
 
 
-@contextmanager
-def _no_progress_bars() -> Iterator[None]:
-    """The hub's bars are widgets, which show as errors when a saved notebook is opened again."""
-    from huggingface_hub.utils.tqdm import (
-        are_progress_bars_disabled,
-        disable_progress_bars,
-        enable_progress_bars,
-    )
+def _within(seconds: float, call: Callable[[], Any]) -> Any:
+    """What `call` returns, or a `TimeoutError`. The hub's client alone would retry for minutes."""
+    answer: Future[Any] = Future()
 
-    were_on = not are_progress_bars_disabled()
-    disable_progress_bars()
-    try:
-        yield
-    finally:
-        if were_on:
-            enable_progress_bars()
+    def run() -> None:
+        try:
+            answer.set_result(call())
+        except Exception as error:
+            answer.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return answer.result(seconds)

@@ -1,48 +1,64 @@
 """Another library's tokenizer object. We read its data, and run our own stages on that.
 
-Each kind is known by its methods, so none of those libraries is ever imported here.
+The object also checks us: if it gives other ids than ours for any of a few awkward texts, it is
+refused. Each kind is known by its methods, so that no library is imported only to ask.
 """
 
+import inspect
 import json
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..engine.clip import ClipCleaning
 from ..engine.composed import ComposedTokenizer
-from ..engine.parts.cleaning import NFC, Cleaning, Fix
 from ..engine.parts.framing import Framing
 from ..errors import Error, InputError
-from ..wordpiece.bert import BertCleaning, delete_controls, space_ideographs
-from .classes import class_of
-from .documents import build
+from ..stages.bytes import WORD_END
+from ..wording import visible
+from ..wordpiece.join import tidy_spaces
+from .tokenizer_json import build
 from .json_file import Node, UnsupportedError
 from .rank_files import from_encoding
-from .rows import apply_row_settings
+from .rows import with_document_row, with_roles, with_row
 from .sentencepiece_files import read_model
+from .siglip import read_siglip
+from .trained import clip_components
 
-_ATTRIBUTES = """
-    model_max_length padding_side truncation_side split_special_tokens clean_up_tokenization_spaces
-    bos_token eos_token pad_token unk_token
-"""
+AWKWARD_TEXTS = (
+    "",
+    " ",
+    "A firecracker's 2024 price: $1,234.50!",
+    " hi",
+    "the cat ",
+    "    return x\n\n\ty  = 0\r\n",
+    "a\nb",
+    "I'M sure it’s ``quoted'' &amp; camelCase_name...",
+    "Café nai\u0308ve İstanbul ΟΔΟΣ Straße",
+    "ﬁne Ｃ ½ ™ a\xa0b\u3000c",
+    "小狗と한글 हिन्दी مرحبا",
+    "🦩 👨\u200d👩\u200d👧",
+    "a\0b\x0cc\x85d\u200be\ufeff",
+    "a▁b ## Ġc </w>",
+)
+"""Texts on which tokenizers that look alike are known to differ."""
+MAX_CHECKED_TOKENS = 100
+"""Some models have thousands of added tokens. The first and the last of those are checked."""
 
-ReadFolder = Callable[[Path, str], ComposedTokenizer]
 
-
-def read_live(live: Any, read_folder: ReadFolder) -> ComposedTokenizer:
-    """Our tokenizer for `live` as it is now. `read_folder` is for one that can only save itself."""
+def read_live(live: Any) -> ComposedTokenizer:
+    """Our tokenizer for `live` as it is now."""
     if isinstance(live, type):
         raise InputError(f"Expected a tokenizer, not the class {live.__name__}. Make one first.")
-    if hasattr(live, "backend_tokenizer"):
-        return _from_fast(live)
     if hasattr(live, "save_pretrained") and hasattr(live, "convert_tokens_to_ids"):
-        return _from_slow(live, read_folder)
+        name = Path(getattr(live, "name_or_path", "")).name or type(live).__name__
+        return from_transformers(live, visible(name))
     if hasattr(live, "to_str") and hasattr(live, "encode"):
         return _from_tokenizers(live)
     if hasattr(live, "_mergeable_ranks"):
-        return _from_tiktoken(live)
+        return _checked(from_encoding(live), partial(live.encode, allowed_special="all"))
     if hasattr(live, "serialized_model_proto"):
         return _from_sentencepiece(live)
     fix = "Get one from bpe.ClipTokenizer() or bpe.load(path_or_name)."
@@ -55,7 +71,42 @@ def read_live(live: Any, read_folder: ReadFolder) -> ComposedTokenizer:
     )
 
 
+# The check.
+
+
+def _checked(
+    tokenizer: ComposedTokenizer, encode: Callable[[str], Sequence[int]], *, skip: object = None
+) -> ComposedTokenizer:
+    """`tokenizer`, if it gives the ids that `encode` gives. Each trace will ask `encode` again."""
+    for text in [*AWKWARD_TEXTS, *_texts_with_added_tokens(tokenizer, skip)]:
+        try:
+            theirs = list(encode(text))
+        except Exception:  # a vocabulary with no unknown token cannot encode every text
+            continue
+        if (ours := tokenizer.encode(text)) != theirs:
+            raise UnsupportedError(
+                f"{tokenizer.name} is not supported: for {text!r:.80} it gives the ids {theirs}, "
+                f"but the steps that its data describe give {ours}. If it is one of transformers' "
+                "slow tokenizers, pass the fast one. If it samples, switch that off."
+            )
+    return tokenizer.replaced(live_encode=encode)
+
+
+def _texts_with_added_tokens(tokenizer: ComposedTokenizer, skip: object) -> Iterator[str]:
+    """Each added token but `skip`, with spaces around it and without."""
+    tokens = [token.content for token in tokenizer.added.tokens if token.content != skip]
+    if len(tokens) > MAX_CHECKED_TOKENS:
+        half = MAX_CHECKED_TOKENS // 2
+        tokens = tokens[:half] + tokens[-half:]
+    for token in tokens:
+        yield f"{token}a {token} b{token}"
+
+
+# tokenizers and sentencepiece.
+
+
 def _document(backend: Any, name: str) -> Node:
+    """The tokenizer.json that a `tokenizers.Tokenizer` stands for."""
     try:
         return Node(json.loads(backend.to_str()), name)
     except Exception as error:  # `tokenizers` raises nothing more exact
@@ -65,101 +116,169 @@ def _document(backend: Any, name: str) -> Node:
 
 
 def _from_tokenizers(live: Any) -> ComposedTokenizer:
-    document = _document(live, type(live).__name__)
-    tokenizer = build(document, document.file, exact_scores=True)
-    config = {"split_special_tokens": getattr(live, "encode_special_tokens", False)}
-    tokenizer = apply_row_settings(tokenizer, Node(config, document.file), document)
-    tokenizer = tokenizer.replaced(live_encode=partial(_ids_from_tokenizers, live))
-    return tokenizer
+    name = type(live).__name__
+    document = _document(live, name)
+    tokenizer = with_document_row(build(document, name, exact_scores=True), document)
+    if getattr(live, "encode_special_tokens", False):
+        tokenizer = tokenizer.replaced(added=tokenizer.added.without_specials())
+    if live.truncation or live.padding:
+        live = _without_row(live)
+    return _checked(tokenizer, partial(_ids_from_tokenizers, live))
+
+
+def _without_row(live: Any) -> Any:
+    """A copy of `live` that gives all of a text's ids, and no padding."""
+    whole = type(getattr(live, "_tokenizer", live)).from_str(live.to_str())
+    whole.encode_special_tokens = getattr(live, "encode_special_tokens", False)
+    whole.no_truncation()
+    whole.no_padding()
+    return whole
 
 
 def _ids_from_tokenizers(live: Any, text: str) -> Sequence[int]:
-    """All of a text's ids, even if `live` is set to pad its rows or to cut them."""
-    if live.truncation or live.padding:
-        whole = type(getattr(live, "_tokenizer", live)).from_str(live.to_str())
-        whole.encode_special_tokens = getattr(live, "encode_special_tokens", False)
-        whole.no_truncation()
-        whole.no_padding()
-        live = whole
+    if live.truncation or live.padding:  # switched on since it was loaded
+        live = _without_row(live)
     return list(live.encode(text, add_special_tokens=False).ids)
-
-
-def _from_tiktoken(live: Any) -> ComposedTokenizer:
-    tokenizer = from_encoding(live)
-    tokenizer = tokenizer.replaced(live_encode=partial(live.encode, allowed_special="all"))
-    return tokenizer
 
 
 def _from_sentencepiece(live: Any) -> ComposedTokenizer:
     name = type(live).__name__
     if not (data := live.serialized_model_proto()):
         raise InputError(f"This {name} has no model. Make it with model_file=.")
-    tokenizer = read_model(data, "SentencePiece", name)
-    options = {"out_type": int, "add_bos": False, "add_eos": False}
     before = [live.bos_id()] if getattr(live, "_add_bos", False) else []
     after = [live.eos_id()] if getattr(live, "_add_eos", False) else []
-    tokenizer = tokenizer.replaced(framing=Framing(before, after))
-    tokenizer = tokenizer.replaced(live_encode=partial(live.encode, **options))
+    tokenizer = read_model(data, "SentencePiece", name).replaced(framing=Framing(before, after))
+    return _checked(tokenizer, partial(live.encode, out_type=int, add_bos=False, add_eos=False))
+
+
+# transformers.
+
+
+def from_transformers(live: Any, name: str) -> ComposedTokenizer:
+    """Our tokenizer for one of transformers' objects. Its settings are read from the object."""
+    try:
+        tokenizer = _with_settings(_steps_of(live, name), live)
+    except Error:
+        raise
+    except Exception as error:  # a subclass is anybody's code
+        raise UnsupportedError(
+            f"{name}: this {type(live).__name__} is not supported ({error!r:.200})."
+        ) from error
+    encode = partial(live.encode, add_special_tokens=False, verbose=False)
+    # CodeLlama takes its fill_token as an order to rearrange the text.
+    return _checked(tokenizer, encode, skip=getattr(live, "fill_token", None))
+
+
+def _is_a(live: Any, kind: str) -> bool:
+    """Whether the class of `live`, or one of its bases, has a name that starts with `kind`."""
+    return any(each.__name__.startswith(kind) for each in type(live).__mro__)
+
+
+def _steps_of(live: Any, name: str) -> ComposedTokenizer:
+    """A tokenizer that cleans, splits and looks up as `live` does."""
+    if hasattr(live, "backend_tokenizer"):
+        live.encode("a", verbose=False)  # some settings reach the backend only with a call
+        return build(_document(live.backend_tokenizer, name), name, exact_scores=True)
+    if _is_a(live, "SiglipTokenizer"):
+        return read_siglip(live, name)
+    tokenizer = build(_slow_document(live, name), name, exact_scores=True)
+    if _is_a(live, "CLIPTokenizer") and live.fix_text:
+        return tokenizer.replaced(cleaning=ClipCleaning())
     return tokenizer
 
 
-def _from_fast(live: Any) -> ComposedTokenizer:
-    name = _name_of(live)
-    document = _document(live.backend_tokenizer, name)
-    document.value.update(truncation=None, padding=None)  # left there by its latest call
-    tokenizer = build(document, name, exact_scores=True)
-    config = {key: getattr(live, key, None) for key in _ATTRIBUTES.split()}
-    tokenizer = apply_row_settings(tokenizer, Node(config, name), document, kind=_class_of(live))
-    tokenizer = tokenizer.replaced(
-        live_encode=partial(live.encode, add_special_tokens=False, verbose=False)
-    )
-    return tokenizer
+def _slow_document(live: Any, name: str) -> Node:
+    """The tokenizer.json for a "slow" tokenizer, which is one that is written in Python."""
+    from transformers.convert_slow_tokenizer import SLOW_TO_FAST_CONVERTERS as converters
 
-
-def _from_slow(live: Any, read_folder: ReadFolder) -> ComposedTokenizer:
-    """One of transformers' tokenizers that are written in Python."""
-    name = _name_of(live)
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            live.save_pretrained(folder)
-            tokenizer = read_folder(Path(folder), name)
-        except Error as error:
-            raise UnsupportedError(str(error).replace(folder, type(live).__name__)) from None
-        except Exception as error:  # it is anybody's code
-            raise UnsupportedError(f"{name} could not save its data ({error!r}).") from None
-    if _class_of(live) == "CLIP" and hasattr(live, "fix_text"):
-        tokenizer = tokenizer.replaced(
-            cleaning=_slow_clip_cleaning(tokenizer.cleaning, has_ftfy=bool(live.fix_text))
+    known = [each.__name__ for each in type(live).__mro__ if each.__name__ in converters]
+    if not known:
+        raise UnsupportedError(
+            f"{name}: {type(live).__name__} is not supported, as its steps are written in Python "
+            "and have no tokenizer.json. For its ids, use transformers."
         )
-    elif hasattr(live, "basic_tokenizer"):
-        tokenizer = tokenizer.replaced(cleaning=_slow_bert_cleaning(tokenizer.cleaning))
-    tokenizer = tokenizer.replaced(
-        live_encode=partial(live.encode, add_special_tokens=False, verbose=False)
+    backend = converters[known[0]](live).converted()
+    backend.add_tokens([token for _, token in sorted(live.added_tokens_decoder.items())])
+    document = _document(backend, name)
+
+    # The converters leave out some of what these two classes do.
+    parts, nfc = document.value, {"type": "NFC"}
+    first = {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True}
+    first |= {"strip_accents": False, "lowercase": False}
+    if _is_a(live, "CLIPTokenizer"):
+        parts |= clip_components()
+        if not live.fix_text:  # without ftfy, it starts with BERT's cleaning
+            parts["normalizer"]["normalizers"].insert(0, first)
+    elif hasattr(live, "basic_tokenizer"):  # BERT applies NFC before it changes case or accents
+        first["handle_chinese_chars"] = parts["normalizer"]["handle_chinese_chars"]
+        last = parts["normalizer"] | {"clean_text": False, "handle_chinese_chars": False}
+        parts["normalizer"] = {"type": "Sequence", "normalizers": [first, nfc, last]}
+    return document
+
+
+def _with_settings(tokenizer: ComposedTokenizer, live: Any) -> ComposedTokenizer:
+    """`tokenizer`, with the row, the decoding and the chat template of `live`."""
+    is_clip = _is_a(live, "CLIPTokenizer")
+    before, after = _start_and_end(live)
+    framing = replace(tokenizer.framing, before=before, after=after)
+    if is_clip:
+        framing = replace(framing, pools=True)
+    tokenizer = tokenizer.replaced(framing=framing)
+    tokenizer = with_roles(tokenizer, live.special_tokens_map)
+    settings = Node(vars(live), tokenizer.name)
+    tokenizer = with_row(
+        tokenizer,
+        limit=settings["model_max_length"],
+        padding_side=live.padding_side,
+        truncation_side=live.truncation_side,
     )
-    return tokenizer
+    if live.split_special_tokens:
+        tokenizer = tokenizer.replaced(added=tokenizer.added.without_specials())
+    if is_clip:
+        tokenizer = tokenizer.replaced(tidy=_tidy_like_clip)
+    elif _tidies_spaces(live):
+        tokenizer = tokenizer.replaced(tidy=tidy_spaces)
+    if live.chat_template:
+        render = partial(live.apply_chat_template, tokenize=False)
+        tokenizer = tokenizer.replaced(render_chat=render)
+    return tokenizer.replaced(space_settings=_space_settings(tokenizer, live))
 
 
-def _slow_clip_cleaning(usual: Cleaning, *, has_ftfy: bool) -> Cleaning:
-    """transformers 4's `CLIPTokenizer` uses ftfy if that is installed, and else BERT's cleaning."""
-    if has_ftfy:
-        return ClipCleaning()
-    first = [Fix(fix.__name__, fix) for fix in (delete_controls, space_ideographs)]
-    return Cleaning([*first, NFC, *usual.fixes[1:]])
+def _start_and_end(live: Any) -> tuple[list[int], list[int]]:
+    """The ids that `live` puts before a text, and those that it puts after."""
+    text = " ".join(AWKWARD_TEXTS[2:5])
+    ids = live.encode(text, add_special_tokens=False, verbose=False)
+    row = live.encode(text, verbose=False)
+    for start in range(len(row) - len(ids) + 1):
+        if row[start : start + len(ids)] == ids:
+            return row[:start], row[start + len(ids) :]
+    raise ValueError("its start and end tokens change the ids between them")
 
 
-def _slow_bert_cleaning(usual: Cleaning) -> Cleaning:
-    """The slow `BertTokenizer` applies NFC before it changes case or accents. The fast does not."""
-    early = ("delete_controls", "plain_spaces", "space_ideographs")
-    before = [fix for fix in usual.fixes if fix.name in early]
-    after = [fix for fix in usual.fixes if fix.name not in early]
-    return BertCleaning([*before, NFC, *after])
+def _tidy_like_clip(text: str) -> str:
+    return text.replace(WORD_END, " ").strip()
 
 
-def _name_of(live: Any) -> str:
-    return Path(getattr(live, "name_or_path", "")).name or type(live).__name__
+def _tidies_spaces(live: Any) -> bool:
+    """Whether decoding drops the space before punctuation. transformers 5 never does for BPE."""
+    ids = live.encode("a ' b , c . d !", add_special_tokens=False, verbose=False)
+    return bool(live.decode(ids) != live.decode(ids, clean_up_tokenization_spaces=False))
 
 
-def _class_of(live: Any) -> str:
-    """ "CLIP" for a subclass of that too. No other class changes how an object's data is read."""
-    is_clip = any(class_of(each.__name__, "") == "CLIP" for each in type(live).__mro__)
-    return "CLIP" if is_clip else ""
+def _space_settings(tokenizer: ComposedTokenizer, live: Any) -> dict[str, bool]:
+    """The settings of this class that decide where a space is added.
+
+    `add_prefix_space` is about the start of a text, and `legacy` about what follows a special
+    token. transformers 4 keeps them even where they have no effect, so each is tried out.
+    """
+    texts = {"add_prefix_space": "a"}
+    if live.eos_token and getattr(live, "add_prefix_space", None) is not False:
+        texts["legacy"] = f"{live.eos_token}a"
+    settings = {}
+    for setting, text in texts.items():
+        if setting in inspect.signature(type(live).__init__).parameters:
+            words = [word for word in tokenizer.words(text) if isinstance(word, str)]
+            adds_space = "".join(words).startswith((" ", "▁"))
+            if getattr(live, setting, None) is adds_space:
+                settings[setting] = adds_space
+    return settings

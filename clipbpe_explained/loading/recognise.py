@@ -1,11 +1,11 @@
 """`load`: work out what kind of tokenizer a file, a folder or a Hugging Face name stands for."""
 
 import os
-import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn, TypeGuard
+from typing import Any, TypeGuard
 
 from ..data import CLIP_TABLE
 from ..dictionary import Dictionary
@@ -13,20 +13,24 @@ from ..engine.clip import ClipTokenizer, default_tokenizer
 from ..engine.composed import ComposedTokenizer
 from ..engine.word_lists import format_of, refuse_other_formats
 from ..errors import DamagedFileError, FileError, InputError
-from ..io.disk import as_path, read_bytes
+from ..io.disk import as_path, opened, read_bytes
 from ..io.text import decode_text
-from . import hub, rank_files, sentencepiece_files, trained
-from .converted import read_with_class
-from .documents import build
-from .folders import IN_A_FOLDER, PAIRS, SIGLIP_FILE, gather, pipeline_tokenizers
+from ..wording import visible
+from . import rank_files, sentencepiece_files, trained
+from .tokenizer_json import build
 from .json_file import Node, UnsupportedError
 from .live import read_live
-from .rows import apply_row_settings
-from .settings import Settings, configured
+from .pretrained import Place, read_pretrained
+from .rows import with_document_row
 from .vocab_files import read_pair, read_vocab_txt
 
+PAIRS = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
+MODELS = "spiece.model", "tokenizer.model", "sentencepiece.bpe.model", "tekken.json"
+IN_A_FOLDER = "tokenizer.json", *PAIRS, "vocab.txt", *MODELS, "dict.txt", CLIP_TABLE.name
+"""The files that `load` looks for in a folder with no settings, best first."""
+
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
-_FILE_ENDINGS = ".json", ".txt", ".gz", ".bpe", ".model", ".tiktoken", ".vocab"
+_FILE_ENDINGS = ".json", ".txt", ".gz", ".bpe", ".model", ".tiktoken", ".vocab", ".gguf"
 _CLIP_HEADER = "bpe_simple_vocab"
 _OLD_CODES = re.compile(r"(\S+ (?!-?[0-9])\S+\n){3}")  # rules with no header
 _FASTBPE = re.compile(r"(\S+ \S+ [0-9]+\n){2}")
@@ -37,12 +41,15 @@ def load(
     subfolder: str | None = None,
     revision: str | None = None,
     pattern: str | None = None,
+    special_tokens: Mapping[str, int] | Sequence[str] | None = None,
 ) -> Any:
     """The tokenizer in a file or a folder, of a model on the Hugging Face hub, or of an object
     from another library. docs/tokenizers.md lists what it knows.
 
     `subfolder` is one inside the folder or the model, such as "tokenizer_2". `revision` is a
-    branch, a tag or a commit on the hub. `pattern` is for a tiktoken rank file, which has none.
+    branch, a tag or a commit on the hub. `pattern` and `special_tokens` are for a tiktoken rank
+    file, which has neither. Give each special token its id, or list them to number them on from
+    the last rank.
 
     >>> load("clip").encode("a cat")
     [320, 2368]
@@ -50,42 +57,47 @@ def load(
     for option, value in {"subfolder": subfolder, "revision": revision, "pattern": pattern}.items():
         if not isinstance(value, str | os.PathLike | None) or "\0" in str(value):
             raise InputError(f"{option} must be a string, not {value!r:.60}.")
+    for_ranks = {"pattern": pattern, "special_tokens": special_tokens}
     if place := _place_of(source, subfolder, revision):
-        return _from_place(place, pattern)
+        return from_place(place, **for_ranks)
     _not_for(source, subfolder=subfolder, revision=revision)
-    if not isinstance(source, str | os.PathLike | None):
-        _not_for(source, pattern=pattern)
-        is_ours = isinstance(source, ComposedTokenizer)
-        return source if is_ours else read_live(source, _from_folder)
-    if _is_name(source):
-        _not_for(source, pattern=pattern)
-        return default_tokenizer() if source.lower() == "clip" else rank_files.from_name(source)
-    path = as_path(source)
-    return _from_file(path, path.name, pattern)
+    if isinstance(source, str | os.PathLike | None) and not _is_name(source):
+        path = as_path(source)
+        return _from_file(path, visible(path.name), **for_ranks)
+    _not_for(source, **for_ranks)
+    if isinstance(source, ComposedTokenizer):
+        return source
+    if not isinstance(source, str):
+        return read_live(source)
+    if source.lower() == "clip":
+        return default_tokenizer()
+    return rank_files.from_name(source)
 
 
 def load_all(source: Any, revision: str | None = None) -> dict[str, Any]:
     """Each tokenizer of a diffusion pipeline, by its name. Anything else gives just one."""
     place = _place_of(source, None, revision)
-    if place and place.choices():
-        tokenizers = [load(source, subfolder, revision) for subfolder in place.choices()]
+    if place and (subfolders := place.pipeline_tokenizers()):
+        tokenizers = [load(source, subfolder, revision) for subfolder in subfolders]
     else:
         tokenizers = [load(source, revision=revision)]
     return {tokenizer.name: tokenizer for tokenizer in tokenizers}
 
 
-def _not_for(source: object, **options: str | None) -> None:
+def _not_for(source: object, **options: object) -> None:
     """An option that would be ignored is an error."""
     uses = {
         "subfolder": "a folder or a Hugging Face name",
         "revision": "a Hugging Face name",
         "pattern": "a tiktoken rank file",
+        "special_tokens": "a tiktoken rank file",
     }
-    what = source if isinstance(source, str | os.PathLike) else f"a {type(source).__name__}"
+    if not isinstance(source, str | os.PathLike | Place):
+        source = f"a {type(source).__name__}"
     for option, value in options.items():
         if value:
             raise InputError(
-                f"{option} is for {uses[option]}, and {what} is not one. Leave it out."
+                f"{option} is for {uses[option]}, and {source} is not one. Leave it out."
             )
 
 
@@ -96,28 +108,10 @@ def _is_name(source: object) -> TypeGuard[str]:
     return bool(_HUB_NAME.fullmatch(source)) and not source.lower().endswith(_FILE_ENDINGS)
 
 
-@dataclass(frozen=True)
-class _Place:
-    """A folder that may hold a tokenizer, and the arguments of `load` that led to it."""
-
-    folder: Path | None
-    source: Any
-    subfolder: str
-    revision: str | None
-
-    @property
-    def name(self) -> str:
-        model = Path(os.path.abspath(self.source)).name  # noqa: PTH100 (links are not followed)
-        return f"{model}/{self.subfolder}" if self.subfolder else model
-
-    def choices(self) -> list[str]:
-        """The subfolders to choose from, if this is a pipeline with no tokenizer of its own."""
-        if self.folder is None or _best_file(self.folder):
-            return []
-        return [posixpath.join(self.subfolder, name) for name in pipeline_tokenizers(self.folder)]
+# Folders and names.
 
 
-def _place_of(source: object, subfolder: str | None, revision: str | None) -> _Place | None:
+def _place_of(source: object, subfolder: str | None, revision: str | None) -> Place | None:
     """None if `source` is neither a folder nor the name of a model on the hub."""
     if not isinstance(source, str | os.PathLike):
         return None
@@ -126,64 +120,84 @@ def _place_of(source: object, subfolder: str | None, revision: str | None) -> _P
     inside = Path(subfolder).as_posix().strip("/") if subfolder else ""
     if os.path.isdir(path := as_path(source)):  # noqa: PTH112 (Path.is_dir can raise)
         _not_for(source, revision=revision)
-        return _Place(path / inside, source, inside, None)
-    if _is_name(source) and source.lower() != "clip" and not rank_files.is_encoding_name(source):
-        root = hub.snapshot(source, revision or None, gather, folder=inside)
-        return _Place(root / inside if root else None, source, inside, revision)
+        return Place(str(path), subfolder=inside)
+    if _is_name(source) and source.lower() != "clip" and source not in rank_files.ENCODINGS:
+        return Place(source, on_hub=True, subfolder=inside, revision=revision or None)
     return None
 
 
-def _from_place(place: _Place, pattern: str | None) -> Any:
-    called = posixpath.join(place.source, place.subfolder) if place.subfolder else place.source
-    choices = place.choices()
-    if len(choices) == 1:
-        return load(place.source, choices[0], place.revision, pattern)
-    if choices:
+def from_place(place: Place, **for_ranks: Any) -> Any:
+    """The tokenizer at `place`, or the only one of the pipeline that is there."""
+    subfolders = place.pipeline_tokenizers()
+    if len(subfolders) == 1:
+        return from_place(replace(place, subfolder=subfolders[0]), **for_ranks)
+    if subfolders:
+        first = subfolders[0]
         raise InputError(
-            f"{called} is a pipeline with {len(choices)} tokenizers: {', '.join(choices)}. Choose "
-            f'one with subfolder="{choices[0]}" (on the command line, --subfolder {choices[0]}), '
+            f"{place} is a pipeline with {len(subfolders)} tokenizers: {', '.join(subfolders)}. "
+            f'Choose one with subfolder="{first}" (on the command line, --subfolder {first}), '
             "or give the pipeline to `compare`."
         )
-    if place.folder is None or not _best_file(place.folder):
-        _nothing_in(called)
-    return _from_folder(place.folder, place.name, pattern)
-
-
-def _best_file(folder: Path) -> Path | None:
-    return next((folder / file for file in IN_A_FOLDER if os.path.lexists(folder / file)), None)
-
-
-def _from_folder(folder: Path, name: str, pattern: str | None = None) -> Any:
-    path = _best_file(folder) or _nothing_in(folder)
-    settings = Settings.read(folder)
-    if settings.kind == "Siglip" and os.path.lexists(folder / SIGLIP_FILE):
-        path = folder / SIGLIP_FILE
-    return _from_file(path, name, pattern, settings)
-
-
-def _nothing_in(place: object) -> NoReturn:
+    if not place.on_hub:
+        _refuse_marian(place.folder)
+    if place.has_settings():
+        _not_for(place, **for_ranks)
+        return read_pretrained(place)
+    for path in [*(place.folder / file for file in IN_A_FOLDER), *place.folder.glob("*.gguf")]:
+        if os.path.lexists(path):
+            return _from_file(path, place.name, **for_ranks)
     raise FileError(
         f"{place}: has none of {', '.join(IN_A_FOLDER)}. Name the tokenizer's file itself, or "
         "the subfolder that holds it."
     )
 
 
-def _from_file(path: Path, name: str, pattern: str | None, settings: Settings | None = None) -> Any:
-    """`settings` are given if it was the folder that was asked for, and not the file."""
+def _refuse_marian(folder: Path) -> None:
+    if os.path.lexists(folder / "source.spm"):
+        raise UnsupportedError(
+            f"{folder}: Marian's tokenizer is not supported, as it cuts with source.spm and then "
+            "takes its ids from vocab.json. To see the pieces, with other ids, load source.spm."
+        )
+
+
+# Files.
+
+
+def _from_file(path: Path, name: str, **for_ranks: Any) -> Any:
+    _refuse_gguf(path)
     data = read_bytes(path)
     if sentencepiece_files.is_model_file(data):
-        _not_for(path, pattern=pattern)
-        if settings and settings.named:
-            return read_with_class(data, path, settings, name)
+        _not_for(path, **for_ranks)
         return sentencepiece_files.read_model(data, name, path)
     text, _ = decode_text(data, path)
     if rank_files.is_rank_file(text):
-        return rank_files.read_rank_file(text, name, path, pattern)
-    _not_for(path, pattern=pattern)
+        return rank_files.read_rank_file(text, name, path, **for_ranks)
+    _not_for(path, **for_ranks)
+    if path.name in ("vocab.json", "merges.txt", "vocab.txt"):  # these say too little by themselves
+        _refuse_marian(path.parent)
+        if (place := Place(str(path.parent))).has_settings():
+            return read_pretrained(place)
+    return _from_text(text, path, name)
+
+
+def _refuse_gguf(path: Path) -> None:
+    """Such a file holds a whole model, so only its start is read."""
+    if not os.path.isfile(path):  # noqa: PTH113 (a pipe can be read only once)
+        return
+    with opened(path) as file:
+        start = file.read(4)
+    if start == b"GGUF":
+        raise UnsupportedError(
+            f"{path}: GGUF, the format of llama.cpp, is not supported. Load the model that it was "
+            "made from, by its Hugging Face name or its tokenizer.json."
+        )
+
+
+def _from_text(text: str, path: Path, name: str) -> Any:
     kind = format_of(text)
     start = re.sub(r"\r\n?", "\n", text[:1000])
     if kind == "json" or ".json" in path.name.lower() or re.match(r'\s*\{\s*"', start):
-        return _from_json(Node.parse(text, path), path, name, settings)
+        return _from_json(Node.parse(text, path), path, name)
     if kind == "merges" or path.name.endswith(tuple(PAIRS.values())) or _OLD_CODES.match(start):
         return _from_merges(path, start.partition("\n")[0], name)
     if _FASTBPE.match(start) and "dict" not in path.name:
@@ -191,6 +205,8 @@ def _from_file(path: Path, name: str, pattern: str | None, settings: Settings | 
             f"{path}, line 1: fastBPE codes (two symbols and a count) are not supported, as they "
             "have no ids. Load the model's dict.txt."
         )
+    if not text.strip():
+        raise DamagedFileError(f"{path}, line 1: the file has no tokens. Get a new copy.")
     if kind == "fairseq" or _like_a_dictionary(path, start):
         return Dictionary.load(path)
     refuse_other_formats(path, text)
@@ -203,13 +219,13 @@ def _like_a_dictionary(path: Path, start: str) -> bool:
     return bool(counted or path.name.startswith("dict.") or path.name.endswith(".dict.txt"))
 
 
-def _from_json(document: Node, path: Path, name: str, settings: Settings | None) -> Any:
+def _from_json(document: Node, path: Path, name: str) -> Any:
     if isinstance(document["model"].value, dict):
         if document["model"][trained.MARKER].value is not None:
             return trained.restore(document, name)
-        if settings:
-            return configured(document, settings, name)
-        return apply_row_settings(build(document, name), Node(None, str(path)), document)
+        return with_document_row(build(document, name), document)
+    if isinstance(document["config"].value, dict):
+        return rank_files.read_tekken(document, name)
     if not any(type(id) is int for id in document.value.values()) or "config" in path.name:
         raise DamagedFileError(
             f"{path}, line 1: this JSON is neither a tokenizer.json nor a vocab.json. "

@@ -1,70 +1,76 @@
-"""The settings that apply once a tokenizer is built: its row, its ids' roles, and its decoding."""
+"""What is settled once a tokenizer is built: the roles of its special tokens, and its row."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..stages.frame import MAX_SLOTS
-from ..wordpiece.join import tidy_spaces
-from .classes import content_of
 from .json_file import Node
 
 MAX_PADDED = 1024
 """A longer row is a limit, and nobody pads a text out to it."""
 
-_ROLES = {"start": "bos_token", "end": "eos_token", "padding": "pad_token", "unknown": "unk_token"}
+_ROLES = {"bos_token": "start", "eos_token": "end", "pad_token": "padding", "unk_token": "unknown"}
 
 
-def apply_row_settings(
-    tokenizer: ComposedTokenizer, config: Node, document: Node, *, kind: str = ""
-) -> ComposedTokenizer:
-    """Change `tokenizer` in place. `config` wins over what the tokenizer.json `document` says."""
+def with_roles(tokenizer: ComposedTokenizer, tokens: Mapping[str, Any]) -> ComposedTokenizer:
+    """`tokens` uses transformers' names, as in `{"pad_token": "[PAD]"}`."""
     added = {token.content: token.id for token in tokenizer.added.tokens}
-    named = {}
-    for role, key in _ROLES.items():
-        content = content_of(config[key]) if config[key].value else None
-        if content and (id := added.get(content, tokenizer.model.vocab.get(content))) is not None:
+    named = dict(tokenizer.named_ids)
+    for key, role in _ROLES.items():
+        piece = tokens.get(key, "")
+        id = added.get(piece, tokenizer.model.vocab.get(piece))
+        if id is not None:
             named[role] = id
-    tokenizer = tokenizer.replaced(named_ids={**tokenizer.named_ids, **named})
+    framing = replace(tokenizer.framing, pad=named.get("padding", tokenizer.framing.pad))
+    return tokenizer.replaced(named_ids=named, framing=framing)
 
-    framing, padding, truncation = tokenizer.framing, document["padding"], document["truncation"]
-    limit = config["model_max_length" if "model_max_length" in config.get(dict, {}) else "max_len"]
-    least = max(len(framing.before) + len(framing.after), 1)
-    length = _length(limit, least) or _length(truncation["max_length"], least) or framing.length
-    pad = named.get("padding", padding["pad_id"].get(int, None) if padding.value else framing.pad)
-    framing = replace(framing, length=length, pad=pad, pools=framing.pools or kind == "CLIP")
-    if length and length > MAX_PADDED:
+
+def with_row(
+    tokenizer: ComposedTokenizer, *, limit: Node, padding_side: str, truncation_side: str
+) -> ComposedTokenizer:
+    """`tokenizer`, with a row of `limit` slots. Each side is "left" or "right"."""
+    framing = tokenizer.framing
+    length = _length(limit, least=max(len(framing.before) + len(framing.after), 1))
+    framing = replace(framing, length=length or framing.length)
+    if framing.length and framing.length > MAX_PADDED:
         framing = replace(framing, pad_side="none")
-    else:
-        framing = replace(framing, pad_side=_side(config["padding_side"], padding["direction"]))
-    if _side(config["truncation_side"], truncation["direction"]) == "left":
+    elif padding_side == "left":
+        framing = replace(framing, pad_side="left")
+    if truncation_side == "left":
         framing = replace(framing, length=None, cuts_start=True)
-    tokenizer = tokenizer.replaced(framing=framing)
+    return tokenizer.replaced(framing=framing)
 
-    if config["split_special_tokens"].get(bool, False):
-        tokenizer = tokenizer.replaced(added=tokenizer.added.without_specials())
-    if kind == "CLIP":
-        tokenizer = tokenizer.replaced(tidy=str.strip)
-    elif config["clean_up_tokenization_spaces"].get(bool, False):
-        is_bpe = tokenizer.rules is not None or document["model"]["merges"].value is not None
-        tokenizer = tokenizer.replaced(tidy=None if is_bpe else tidy_spaces)
-    return tokenizer
+
+def with_document_row(tokenizer: ComposedTokenizer, document: Node) -> ComposedTokenizer:
+    """`tokenizer`, with the row that a tokenizer.json's `truncation` and `padding` describe."""
+    padding, truncation = document["padding"], document["truncation"]
+    if padding["pad_id"].value is not None:
+        framing = replace(tokenizer.framing, pad=padding["pad_id"].need(int))
+        tokenizer = tokenizer.replaced(framing=framing)
+    return with_row(
+        tokenizer,
+        limit=truncation["max_length"],
+        padding_side=_side(padding["direction"]),
+        truncation_side=_side(truncation["direction"]),
+    )
 
 
 def _length(limit: Node, least: int) -> int | None:
     """transformers writes a huge number where it means no limit."""
     if limit.value is None or (type(limit.value) in (int, float) and limit.value > MAX_SLOTS):
         return None
-    whole = type(limit.value) is float and limit.value.is_integer()
-    length = int(limit.value) if whole else limit.need(int)
+    if type(limit.value) is float and limit.value.is_integer():
+        limit = replace(limit, value=int(limit.value))
+    length = limit.need(int)
     if length < least:
         limit.damaged(f"is {length}, and a row needs at least {least}")
     return length
 
 
-def _side(setting: Node, otherwise: Node) -> Literal["left", "right"]:
-    node = otherwise if setting.value is None else setting
-    side = node.get(str, "right").lower()
+def _side(direction: Node) -> str:
+    side = direction.get(str, "right").lower()
     if side not in ("left", "right"):
-        node.damaged(f"should be left or right, but is {side!r:.40}")
-    return "left" if side == "left" else "right"
+        direction.damaged(f"should be left or right, but is {side!r:.40}")
+    return side

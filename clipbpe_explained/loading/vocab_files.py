@@ -1,94 +1,129 @@
 """vocab.json with merges.txt, and vocab.txt: what models had before tokenizer.json.
 
-These files list pieces and rules, but not how a text is cut up. That comes from the files beside
-them, and otherwise from the model that the format is known for.
+These files list pieces and rules, but not how a text is cut up. That comes from a tokenizer.json
+beside them, and otherwise from the model that the format is known for.
 """
 
-from collections.abc import Collection
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ..engine.composed import ComposedTokenizer
+from ..engine.parts.added import AddedToken
 from ..errors import DamagedFileError, LimitError
 from ..io.text import read_text
 from ..limits import MAX_RULES
+from ..records import Pair
 from ..stages.bytes import ALPHABET, WORD_END
 from ..stages.ids import END, START
 from ..wordpiece import read_bert_vocab
-from .classes import CLASSES, bert_normalizer, content_of
+from .tokenizer_json import build
 from .json_file import Node
-from .settings import Settings, configured, json_in
+from .rows import with_document_row, with_roles
 from .tokenizer_json import read_entries, read_rules
-from .trained import framed_by
+from .trained import clip_components, framed_by, gpt2_components
+
+_GPT2 = {"bos_token": END, "eos_token": END, "unk_token": END}
+_CLIP = {"bos_token": START, "eos_token": END, "unk_token": END, "pad_token": END}
+_ROBERTA = {
+    "bos_token": "<s>",
+    "eos_token": "</s>",
+    "unk_token": "<unk>",
+    "pad_token": "<pad>",
+    "mask_token": "<mask>",
+}
+_BERT = {
+    "cls_token": "[CLS]",
+    "sep_token": "[SEP]",
+    "unk_token": "[UNK]",
+    "pad_token": "[PAD]",
+    "mask_token": "[MASK]",
+}
 
 
 def read_pair(vocab: Path, merges: Path, name: str) -> ComposedTokenizer:
     """GPT-2's steps, or Hugging Face's for CLIP if the entries have `</w>`."""
     entries = read_entries(Node.parse(read_text(vocab), vocab))
-    text = read_text(merges).rstrip()
-    if text.count("\n") > MAX_RULES:
-        raise LimitError(f"{merges}: has over {MAX_RULES:,} lines. Check that it is a merges.txt.")
-    rows = text.split("\n")
-    header = "#version" in rows[0] or rows == [""]  # any other row may start with "#"
-    rules = read_rules(map(str.strip, rows[header:]), entries, f"{merges}, line", 1 + header)
-    settings = Settings.read(vocab.parent)
-    if described := _tokenizer_json(vocab, entries):
-        return configured(described, settings, name, rules)
+    rules = _read_merges(merges, entries)
+    if document := _tokenizer_json_beside(vocab, entries):
+        return with_document_row(build(document, name, rules), document)
 
-    _check_class(settings, ["GPT2", "Roberta", "CLIP"])
-    suffix = WORD_END if any(symbol + WORD_END in entries for symbol in ALPHABET.values()) else ""
+    if any(symbol + WORD_END in entries for symbol in ALPHABET.values()):
+        parts, specials, suffix = clip_components(cut_again=True), _CLIP, WORD_END
+    elif entries.get("<s>") == 0:
+        parts, specials, suffix = gpt2_components(), _ROBERTA, ""
+    else:
+        parts, specials, suffix = gpt2_components(), _GPT2, ""
     if not all(symbol + suffix in entries for symbol in ALPHABET.values()):
         Node(None, str(vocab)).refuse(
             "a vocab.json that lacks some of the 256 bytes", "load the model's tokenizer.json"
         )
-    like = "CLIP" if suffix else "Roberta" if entries.get("<s>") == 0 else "GPT2"
-    usual = _usual(like, entries)
-    if "mask_token" in usual:
-        usual["mask_token"] = {"content": "<mask>", "lstrip": True}
-    document = CLASSES[like].components(settings.config, Node(None, str(vocab)))
-    document["model"] = {"type": "BPE", "vocab": entries, "end_of_word_suffix": suffix}
-    ends = ("<s>", "</s>") if like == "Roberta" else (START, END)
-    document["post_processor"] = framed_by(*ends, entries)
-    return configured(Node(document, str(vocab)), settings, name, rules, usual=usual)
+    parts["model"] = {"type": "BPE", "vocab": entries, "end_of_word_suffix": suffix}
+    parts["added_tokens"] = _added_tokens(specials, entries)
+    if specials is not _GPT2:
+        parts["post_processor"] = framed_by(specials["bos_token"], specials["eos_token"], entries)
+    return with_roles(build(Node(parts, str(vocab)), name, rules), specials)
+
+
+def _read_merges(path: Path, entries: Mapping[str, int]) -> list[Pair]:
+    text = read_text(path).rstrip()
+    if not text:
+        raise DamagedFileError(f"{path}, line 1: the file has no merge rules. Get a new copy.")
+    if text.count("\n") > MAX_RULES:
+        raise LimitError(f"{path}: has over {MAX_RULES:,} lines. Check that it is a merges.txt.")
+    rows, first_line = [row.strip() for row in text.split("\n")], 1
+    if "#version" in rows[0]:  # any other row that starts with "#" is a rule
+        rows, first_line = rows[1:], 2
+    return read_rules(rows, entries, f"{path}, line", first_line)
 
 
 def read_vocab_txt(path: Path, name: str) -> ComposedTokenizer:
-    """BERT's steps. If no file says otherwise, a vocabulary with capitals keeps the case."""
+    """BERT's steps. A vocabulary with capitals keeps the case."""
     entries = read_bert_vocab(path)
-    settings = Settings.read(path.parent)
-    if described := _tokenizer_json(path, entries):
-        return configured(described, settings, name)
-    _check_class(settings, ["Bert"])
-    config = settings.merged(CLASSES["Bert"].defaults)
-    if (unknown := content_of(config["unk_token"])) not in entries:
+    if document := _tokenizer_json_beside(path, entries):
+        return with_document_row(build(document, name), document)
+    if "[UNK]" not in entries:
         raise DamagedFileError(
-            f"{path}: not a tokenizer's file that load knows. BERT's vocab.txt has a line "
-            f"{unknown:.40}; the WordPiece pipeline's, with <unk>, is for "
-            "clipbpe_explained.wordpiece.Vocab."
+            f"{path}: not a tokenizer's file that load knows. BERT's vocab.txt has a line [UNK]; "
+            "the WordPiece pipeline's, with <unk>, is for clipbpe_explained.wordpiece.Vocab."
         )
     cased = any(piece != piece.lower() for piece in entries if not piece.startswith(("[", "<")))
-    document = CLASSES["Bert"].components(config, Node(None, str(path)))
-    document["normalizer"] = bert_normalizer(config, lowercase=not cased)
-    document["model"] |= {"vocab": entries}
-    document["post_processor"] = framed_by("[CLS]", "[SEP]", entries)
-    return configured(Node(document, str(path)), settings, name, usual=_usual("Bert", entries))
+    parts = {
+        "added_tokens": _added_tokens(_BERT, entries),
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": True,
+            "lowercase": not cased,
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": {
+            "type": "WordPiece",
+            "vocab": entries,
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+        },
+        "post_processor": framed_by("[CLS]", "[SEP]", entries),
+        "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
+    }
+    return with_roles(build(Node(parts, str(path)), name), _BERT)
 
 
-def _usual(kind: str, entries: Collection[str]) -> dict[str, Any]:
-    """Those of a class's special tokens that the vocabulary has."""
-    return {key: token for key, token in CLASSES[kind].defaults.items() if token in entries}
+def _added_tokens(specials: Mapping[str, str], entries: Mapping[str, int]) -> list[dict[str, Any]]:
+    """Those of `specials` that the vocabulary has. RoBERTa's mask takes the space before it."""
+    pieces = [piece for piece in dict.fromkeys(specials.values()) if piece in entries]
+    return [asdict(AddedToken(piece, entries[piece], lstrip=piece == "<mask>")) for piece in pieces]
 
 
-def _tokenizer_json(path: Path, entries: dict[str, int]) -> Node | None:
+def _tokenizer_json_beside(path: Path, entries: Mapping[str, int]) -> Node | None:
     """The tokenizer.json beside `path`, if it is the same model's. It alone has the pattern."""
-    document = json_in(path.parent, "tokenizer.json")
-    return document if document["model"]["vocab"].value == entries else None
-
-
-def _check_class(settings: Settings, classes: list[str]) -> None:
-    config = settings.config
-    if settings.named and settings.kind not in classes:
-        named = config["tokenizer_class"].get(str, f"{settings.kind}Tokenizer")
-        config.refuse(f"the tokenizer_class {named:.40} without a tokenizer.json")
-    if not config["do_basic_tokenize"].get(bool, True) or config["never_split"].value:
-        config.refuse("never_split, or do_basic_tokenize switched off,")
+    beside = path.with_name("tokenizer.json")
+    if not os.path.lexists(beside):
+        return None
+    document = Node.parse(read_text(beside), beside)
+    if document["model"]["vocab"].value != entries:
+        return None
+    return document

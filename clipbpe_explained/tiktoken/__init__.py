@@ -1,5 +1,5 @@
 """tiktoken's BPE (GPT-4, Llama 3 and 4): ranked runs of bytes, a pattern, and no merge table."""
 
-from .tokenizer import TiktokenTokenizer
+from .tokenizer import from_ranks
 
-__all__ = ["TiktokenTokenizer"]
+__all__ = ["from_ranks"]

@@ -44,6 +44,7 @@ QWEN3_5 = QWEN2 | {
 
 BY_NAME = {
     "gpt2": GPT2,
+    "whisper": GPT2,
     "r50k": R50K,
     "cl100k": CL100K,
     "gpt-4": CL100K,

@@ -39,29 +39,29 @@ class RankedBytes(LeftmostMerges):
         return _spelled(utf8(word))
 
 
-class TiktokenTokenizer(ComposedTokenizer):
-    """`ranks` has all 256 bytes, and longer entries. An entry's rank is also its id.
+def from_ranks(
+    ranks: Mapping[bytes, int],
+    branches: Mapping[str, str],
+    *,
+    name: str,
+    special_tokens: Mapping[str, int] = ReadOnly(),
+    first_id: int = 0,
+) -> ComposedTokenizer:
+    """`ranks` has all 256 bytes, and longer entries. An entry's id is its rank plus `first_id`.
 
     A special token in a text becomes its id, as with tiktoken's `allowed_special="all"`.
 
     >>> ranks = {bytes([byte]): byte for byte in range(256)} | {b"at": 256, b" cat": 257}
-    >>> TiktokenTokenizer(ranks, {"letters": " ?[a-z]+"}, name="toy").encode("cat cat")
+    >>> from_ranks(ranks, {"letters": " ?[a-z]+"}, name="toy").encode("cat cat")
     [99, 256, 257]
     """
-
-    def __init__(
-        self,
-        ranks: Mapping[bytes, int],
-        branches: Mapping[str, str],
-        *,
-        name: str,
-        special_tokens: Mapping[str, int] = ReadOnly(),
-    ) -> None:
-        vocab = dict(zip(map(_spelled, ranks), ranks.values(), strict=True))
-        super().__init__(
-            name,
-            RankedBytes(vocab, PieceTable(vocab), ByteSpelling()),
-            cleaning=Cleaning([SURROGATES]),
-            splitting=Splitting(named_pattern(branches)),
-            added=AddedTokens(AddedToken(content, id) for content, id in special_tokens.items()),
-        )
+    vocab = rank_of = {_spelled(data): rank for data, rank in ranks.items()}
+    if first_id:
+        vocab = {piece: first_id + rank for piece, rank in rank_of.items()}
+    return ComposedTokenizer(
+        name,
+        RankedBytes(vocab, PieceTable(rank_of), ByteSpelling()),
+        cleaning=Cleaning([SURROGATES]),
+        splitting=Splitting(named_pattern(branches)),
+        added=AddedTokens(AddedToken(content, id) for content, id in special_tokens.items()),
+    )

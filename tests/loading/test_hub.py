@@ -1,51 +1,51 @@
-"""Loading by name. The hub is played by a server on this computer."""
+"""Loading by name, with transformers 4 and 5. The hub is played by a server on this computer."""
 
 import hashlib
 import json
 import os
-import sys
+import re
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import hub
 import pytest
-from huggingface_hub import constants, hf_hub_download
-from screens import clipbpe
 from tokenizer_files import BYTES
-
-import clipbpe_explained as bpe
-from clipbpe_explained.loading import hub
-from clipbpe_explained.loading.recognise import load_all
 
 OLD, NEW = "0" * 40, "1" * 40
 
 
-def pair(rule="a b", folder=""):
+def model(rule="a b", folder="", **settings):
     vocab = {piece: id for id, piece in enumerate([*BYTES, "##", rule.replace(" ", "")])}
-    return {f"{folder}vocab.json": json.dumps(vocab), f"{folder}merges.txt": rule}
+    return {
+        f"{folder}vocab.json": json.dumps(vocab),
+        f"{folder}merges.txt": f"#version: 0.2\n{rule}\n",
+        f"{folder}tokenizer_config.json": json.dumps(
+            {"tokenizer_class": "GPT2Tokenizer"} | settings
+        ),
+    }
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         server = self.server
-        model, _, rest = self.path.partition("/resolve/")
+        repository, _, rest = self.path.partition("/resolve/")
         revision, _, name = rest.partition("/")
-        server.asked.append((self.command, name))
         fault = server.fault(self.command, name)
         if fault == "stall":
             server.finished.wait()
-            fault = 400  # which the client does not retry
+            return b""
         commit = server.refs.get(revision, revision)
         body = server.commits.get(commit, {}).get(name, "").encode()
         code = "" if body else "EntryNotFound"
-        if commit not in server.commits:
+        if name and commit not in server.commits:
             code = "RevisionNotFound"
-        if model != "/me/toy":
+        if "/me/toy" not in repository:
             code = "RepoNotFound"
         self.send_response(fault or (404 if code else 200))
         if code and not fault:
             self.send_header("X-Error-Code", code)
-        self.send_header("X-Repo-Commit", commit)
+        if name and not fault:
+            self.send_header("X-Repo-Commit", commit)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -58,134 +58,111 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    """The hub, with the model me/toy. `fault(method, file)` may give a status, or "stall"."""
+@pytest.fixture(scope="module")
+def running_server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.commits, server.refs = {OLD: pair(), NEW: pair("b a")}, {"main": OLD, "v2": NEW}
-        server.asked, server.finished = [], threading.Event()
-        server.fault = lambda method, name: None
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        server.finished = threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.finished.set()
         server.shutdown()
 
 
-def test_a_model_with_older_files_is_fetched_once(server, tmp_path):
+@pytest.fixture
+def server(running_server):
+    """The hub, with the model me/toy. `fault(method, file)` may give a status, or "stall"."""
+    server = running_server
+    server.commits, server.refs = {OLD: model(), NEW: model("b a")}, {"main": OLD, "v2": NEW}
+    server.fault = lambda method, name: None
+    return server
+
+
+@pytest.fixture(scope="module", params=[4, 5])
+def process(request, running_server, tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
     env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    env |= {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path)}
-    assert clipbpe("encode", "ab", "-t", "me/toy", env=env).stdout == "257\n"
-    server.asked.clear()
-    assert bpe.load("me/toy").encode("ab") == [257]
-    assert server.asked == []
+    env |= {"HF_ENDPOINT": f"http://127.0.0.1:{running_server.server_port}", "HF_HOME": str(home)}
+    env |= {"no_proxy": "127.0.0.1"}
+    with (home / "stderr").open("w") as stderr, hub.python(request.param, env, stderr) as run:
+        run("import time; time.sleep = lambda seconds: None")  # the client waits between tries
+        yield run, home
 
 
-def test_what_the_hub_lacks_is_named(server):
-    with pytest.raises(bpe.Error, match=r"me/typo: no such file or folder, and .* has no model"):
-        bpe.load("me/typo")
-    with pytest.raises(bpe.Error, match="me/toy: the model has no revision 'v9'"):
-        bpe.load("me/toy", revision="v9")
-    with pytest.raises(bpe.Error, match=r"me/toy/other: has none of tokenizer\.json"):
-        bpe.load("me/toy", subfolder="other")
+@pytest.fixture
+def run(process, server):
+    """Runs code in a process that knows only our hub. It must write nothing to standard error."""
+    run, home = process
+    yield run
+    run(f"import shutil; shutil.rmtree({str(home / 'hub')!r})")
+    assert (home / "stderr").read_text() == ""
 
 
-@pytest.mark.parametrize("revision", ["v2", NEW])
-def test_a_revision(server, revision):
-    assert bpe.load("me/toy").encode("ab") == [257]
-    assert bpe.load("me/toy", revision=revision).encode("ba") == [257]
+def test_a_name_and_a_revision(run):
+    assert run("print(bpe.load('me/toy').encode('ab'))") == "[257]"
+    for revision in ("v2", NEW):
+        assert run(f"print(bpe.load('me/toy', revision={revision!r}).encode('ba'))") == "[257]"
 
 
-def test_a_pipeline(server):
+def test_what_the_hub_lacks_is_named(run):
+    assert re.search("me/typo: no such file or folder, .* has no model", run("bpe.load('me/typo')"))
+    assert "me/toy: the model has no revision 'v9'" in run("bpe.load('me/toy', revision='v9')")
+    assert run("bpe.load('me/toy', subfolder='other')").startswith("Error: me/toy/other: ")
+
+
+def test_a_pipeline(run, server):
     parts = {name: ["transformers", "GPT2Tokenizer"] for name in ("tokenizer", "tokenizer_2")}
-    files = pair("a b", "tokenizer/") | pair("b a", "tokenizer_2/")
-    files["tokenizer_2/tokenizer_config.json"] = '{"model_max_length": 9}'
+    files = model("a b", "tokenizer/") | model("b a", "tokenizer_2/", model_max_length=9)
     server.commits[OLD] = files | {"model_index.json": json.dumps(parts)}
-    with pytest.raises(bpe.Error, match="2 tokenizers: tokenizer, tokenizer_2"):
-        bpe.load("me/toy")
-    assert bpe.load("me/toy", subfolder="tokenizer_2").framing.length == 9
-    found = {name: each.encode("aba") for name, each in load_all("me/toy").items()}
-    assert found == {"toy/tokenizer": [257, 64], "toy/tokenizer_2": [64, 257]}
+    assert "2 tokenizers: tokenizer, tokenizer_2" in run("bpe.load('me/toy')")
+    assert run("print(bpe.load('me/toy', subfolder='tokenizer_2').framing.length)") == "9"
+    run("from clipbpe_explained.loading.recognise import load_all")
+    found = run("print({name: each.encode('aba') for name, each in load_all('me/toy').items()})")
+    assert found == str({"toy/tokenizer": [257, 64], "toy/tokenizer_2": [64, 257]})
 
 
-def test_files_come_from_one_commit(server):
-    def move_on(method, name):
-        if name == "merges.txt":
-            server.refs["main"] = NEW
-
-    server.fault = move_on
-    assert bpe.load("me/toy").encode("ba") == [257]
-    server.asked.clear()
-    assert bpe.load("me/toy").encode("ba") == [257]
-    assert server.asked == []
+@pytest.mark.parametrize("missing", ["vocab.json", "merges.txt"])
+def test_a_stray_404_is_an_error_that_does_not_last(run, server, missing):
+    server.fault = lambda method, name: 404 if name == missing else None
+    assert run("bpe.load('me/toy')").startswith("Error: me/toy: ")
+    server.fault = lambda method, name: None
+    assert run("print(bpe.load('me/toy').encode('ab'))") == "[257]"
 
 
-@pytest.mark.parametrize("missing", [["merges.txt"], ["vocab.json", "merges.txt"]])
-def test_a_file_remembered_as_missing_is_asked_for_again(server, missing):
-    server.commits[OLD] = {name: text for name, text in pair().items() if name not in missing}
-    for name in missing:
-        with pytest.raises(Exception, match="404"):
-            hf_hub_download("me/toy", name)
-    with pytest.raises(bpe.Error):
-        bpe.load("me/toy")
-    server.commits[OLD] = pair()
-    assert bpe.load("me/toy").encode("ab") == [257]
+@pytest.mark.parametrize(("status", "said"), [(429, "rate limit"), (503, "could not be reached")])
+def test_a_hub_in_trouble_is_named_and_the_cache_stands_in(run, server, status, said):
+    server.fault = lambda method, name: status
+    assert said in run("bpe.load('me/toy')")
+    server.fault = lambda method, name: None
+    run("bpe.load('me/toy')")
+    server.fault = lambda method, name: status
+    assert run("print(bpe.load('me/toy').encode('ab'))") == "[257]"
 
 
-def test_a_copy_that_another_program_cached_works_offline(server, monkeypatch):
-    server.commits[OLD] |= {"tokenizer_config.json": '{"add_prefix_space": true}'}
-    for name in pair():
-        hf_hub_download("me/toy", name)
-    with monkeypatch.context() as offline, pytest.warns(match=r"has no tokenizer_config\.json"):
-        offline.setattr(constants, "HF_HUB_OFFLINE", True)
-        assert bpe.load("me/toy").encode("ab") == [257]
-    hf_hub_download("me/toy", "tokenizer_config.json")
-    server.fault = lambda method, name: 503
-    assert bpe.load("me/toy").encode("ab") == [220, 257]
+def test_a_cache_that_cannot_be_written_is_named(run, process):
+    cache = process[1] / "hub"
+    cache.write_text("a file, where a folder should be")
+    said = run("bpe.load('me/toy')")
+    cache.unlink()
+    assert re.search("cache, .*hub, cannot be written", said)
 
 
-def test_offline_with_no_copy(server, monkeypatch):
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    with pytest.raises(bpe.Error, match="hub could not be reached"):
-        bpe.load("me/toy")
+LESSON = """
+from clipbpe_explained.course import showing
+showing.HUB_PATIENCE = 1
+toy = showing.from_hub('me/toy')
+print(toy and toy.encode('ab'))
+"""
 
 
-@pytest.mark.parametrize(
-    "stalls_at", [("HEAD", "tokenizer.json"), ("HEAD", "merges.txt"), ("GET", "vocab.json")]
-)
-def test_a_stall_ends_in_an_error(server, monkeypatch, stalls_at):
-    monkeypatch.setattr(hub, "PATIENCE", 1.0)
+def test_a_lesson_uses_the_cache_if_the_hub_stalls(run, server):
+    run("bpe.load('me/toy')")
+    server.fault = lambda method, name: "stall"
+    assert run(LESSON) == "[257]"
+
+
+@pytest.mark.parametrize("stalls_at", [("HEAD", "model_index.json"), ("GET", "merges.txt")])
+def test_a_lesson_steps_aside_if_the_hub_stalls(run, server, stalls_at):
     server.fault = lambda *request: "stall" if request == stalls_at else None
-    start = time.monotonic()
-    with pytest.raises(bpe.Error, match=r"no such file or folder, and .* could not be reached"):
-        bpe.load("me/toy")
-    assert time.monotonic() - start < 30  # the client alone takes over a minute
-
-
-def test_a_rate_limit_is_named(server):
-    server.fault = lambda method, name: 429 if name == "merges.txt" else None
-    with pytest.raises(bpe.Error, match="rate limit"):
-        bpe.load("me/toy")
-
-
-def test_a_cache_that_cannot_be_written_is_named(server, tmp_path):
-    (tmp_path / "hub").write_text("a file, where a folder should be")
-    with pytest.raises(bpe.Error, match=r"cache, .*hub, cannot be written"):
-        bpe.load("me/toy")
-
-
-def test_a_browser_has_no_threads(server, monkeypatch):
-    def start(thread):
-        raise RuntimeError("can't start new thread")
-
-    with monkeypatch.context() as browser, pytest.raises(bpe.Error, match="a browser cannot use"):
-        browser.setattr(sys, "platform", "emscripten")
-        browser.setattr(hub.Thread, "start", start)
-        bpe.load("me/toy")
+    said = run(LESSON)
+    assert said.startswith("Skipped: me/toy could not be downloaded.")
+    assert said.endswith("run this cell again later.\nNone")

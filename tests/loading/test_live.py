@@ -2,7 +2,6 @@
 
 import pickle
 import shutil
-from pathlib import Path
 
 import family_models
 import hub
@@ -11,7 +10,7 @@ import sentencepiece
 import tokenizers as hf
 from screens import flat, on_terminal
 from tokenizer_files import BYTES, check_like_transformers, clip_folder, written
-from transformers import AutoTokenizer, GPT2Tokenizer
+from transformers import AutoTokenizer, ByT5Tokenizer, GPT2Tokenizer
 from transformers.models.bert.tokenization_bert_legacy import BertTokenizerLegacy
 
 import clipbpe_explained as bpe
@@ -53,28 +52,6 @@ def test_a_checkpoints_clip(tmp_path, original):
     check_like_transformers(ours, theirs, TEXTS)
     assert ours.has_clip_rules
     assert bpe.trace("artstation", ours.with_merges(70_000)).own_ids is None
-
-
-@pytest.mark.parametrize(
-    ("fix_text", "text", "ids"),
-    [(str, "it’s hot!", [585, 568, 2069, 256]), (None, "小狗", [34720, 493, 163, 233, 501])],
-)
-def test_the_slow_clip_of_transformers_4(original, fix_text, text, ids):
-    """A stand-in for it. The ids are what version 4.49 gave, with ftfy and without."""
-
-    class CLIPTokenizer:
-        convert_tokens_to_ids = None
-
-        def save_pretrained(self, folder):
-            clip_folder(Path(folder), original, {})
-
-        def encode(self, text, **options):
-            return ids
-
-    theirs = CLIPTokenizer()
-    theirs.fix_text = fix_text
-    ours = bpe.load(theirs)
-    assert ours.encode(text) == bpe.trace(text, ours).ids == ids
 
 
 @pytest.mark.parametrize("lowercase", [False, True])
@@ -155,6 +132,18 @@ def test_a_model_file_with_a_class(tmp_path, file, config):
     check_like_transformers(bpe.load(saved), AutoTokenizer.from_pretrained(saved), TEXTS)
 
 
+@pytest.mark.parametrize("changed", ["the cat ", "<toy>"])
+def test_an_object_that_gives_other_ids_is_refused_with_the_text(changed):
+    class Odd(GPT2Tokenizer):
+        def encode(self, text, **options):
+            return super().encode(text.replace(changed, "?"), **options)
+
+    theirs = Odd(toy().get_vocab(), [("a", "b")])
+    theirs.add_tokens(["<toy>"])
+    with pytest.raises(bpe.Error, match=f"Odd is not supported: for '{changed}"):
+        bpe.load(theirs)
+
+
 def test_a_split_that_the_object_does_not_make_is_not_explained():
     theirs = toy()
     ours = bpe.load(theirs)
@@ -178,7 +167,7 @@ def test_what_cannot_be_read_is_named(tmp_path):
     custom.normalizer = hf.normalizers.Normalizer.custom(Shout())
     for source, options, message in [
         (custom, {}, "a component written in Python is not supported"),
-        (hf.Tokenizer(hf.models.WordLevel({"a": 0}, "a")), {}, "model WordLevel is not"),
+        (ByT5Tokenizer(), {}, "ByT5Tokenizer is not supported"),
         (sentencepiece.SentencePieceProcessor(), {}, "has no model"),
         (GPT2Tokenizer, {}, "not the class GPT2Tokenizer"),
         (5, {}, "Expected a tokenizer, a path or a model's name, not int"),

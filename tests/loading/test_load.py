@@ -71,21 +71,37 @@ def test_vocab_txt_alone_shows_whether_it_is_cased(tmp_path, model):
     check_same(bpe.load(tmp_path), hub.reference(model), TEXT)
 
 
-def test_the_files_beside_a_vocabulary_are_obeyed(tmp_path):
+def test_vocab_txt_with_capitals_keeps_the_case(tmp_path):
     written(tmp_path, "[UNK]\na\nA\n", "vocab.txt")
     assert bpe.load(tmp_path).encode("A") == [2]
-    written(tmp_path, {"do_lower_case": True}, "tokenizer_config.json")
-    written(tmp_path, {"<new>": 3}, "added_tokens.json")
-    assert bpe.load(tmp_path).encode("A<new>") == [1, 3]
+
+
+def test_an_empty_merges_txt_is_an_error(tmp_path):
     written(tmp_path, VOCAB_JSON, "vocab.json")
-    written(tmp_path, "a b", "merges.txt")
-    added = {"258": {"content": "<new>", "rstrip": True}}
-    config = {"add_prefix_space": True, "added_tokens_decoder": added}
-    written(tmp_path, config, "tokenizer_config.json")
-    assert bpe.load(tmp_path).encode("<new>  ab") == [258, 220, 257]
-    written(tmp_path, {"tokenizer_class": "Qwen2Tokenizer"}, "tokenizer_config.json")
-    with pytest.raises(bpe.Error, match="Qwen2Tokenizer"):
+    written(tmp_path, "\n", "merges.txt")
+    with pytest.raises(bpe.Error, match=r"merges\.txt, line 1: the file has no merge rules"):
         bpe.load(tmp_path)
+
+
+def test_marian_and_gguf_are_refused_by_their_names(tmp_path):
+    (tmp_path / "model.gguf").write_bytes(b"GGUF\3\0\0\0\xff")
+    for source in (tmp_path, tmp_path / "model.gguf"):
+        with pytest.raises(bpe.Error, match="GGUF, the format of llama"):
+            bpe.load(source)
+    written(tmp_path, "", "source.spm")
+    for source in (tmp_path, written(tmp_path, VOCAB_JSON, "vocab.json")):
+        with pytest.raises(bpe.Error, match="Marian's tokenizer is not supported"):
+            bpe.load(source)
+
+
+def test_control_characters_in_a_name_are_made_visible(tmp_path):
+    folder = tmp_path / "a\x1b[2Jb"
+    folder.mkdir()
+    with pytest.raises(bpe.Error) as raised:
+        bpe.load(folder)
+    assert "\x1b" not in str(raised.value)
+    written(folder, TOY)
+    assert bpe.load(folder).name == bpe.load(written(folder, TOY, folder.name)).name == "a‹ESC›[2Jb"
 
 
 @pytest.mark.parametrize(
@@ -187,6 +203,7 @@ def test_a_rule_written_as_a_pair_may_hold_a_space(tmp_path):
         ("vocab.txt", "", "no tokens"),
         ("vocab.txt", "<unk>\nplay\n##ing\n", r"wordpiece\.Vocab"),
         ("vocab.json", VOCAB_JSON, r"needs its merges\.txt"),
+        ("dict.txt", "", "no tokens"),
         ("dict.txt", "a 2\nb\n", "line 2"),
         ("words.txt", "a 2\nb 1.5\n", "line 2"),
         ("page.txt", "<!DOCTYPE html>\n", "web page"),

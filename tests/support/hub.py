@@ -1,5 +1,10 @@
 """Real models' tokenizer files, from the Hugging Face hub. Offline, a test that needs one skips."""
 
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -29,3 +34,48 @@ def hub_file(model, name="tokenizer.json"):
 def reference(model):
     """A model's tokenizer in Hugging Face's `tokenizers`. Shared: do not change it."""
     return pytest.importorskip("tokenizers").Tokenizer.from_file(str(hub_file(model)))
+
+
+def paths_for(version):
+    """The environment variable with which Python imports that major version of transformers."""
+    paths = [Path(__file__).parents[2], Path(__file__).parent]
+    if version == 4:
+        paths.append(Path(sys.prefix, "transformers4"))
+        if not paths[-1].is_dir():
+            pytest.skip("needs transformers 4: see tests/transformers4.txt")
+    return {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+
+
+_CHILD = """
+import contextlib, io, json, sys, traceback
+import clipbpe_explained as bpe
+for line in sys.stdin:
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        try:
+            exec(json.loads(line))
+        except bpe.Error as error:
+            print("Error:", error)
+        except Exception:
+            print(traceback.format_exc())
+    print(json.dumps(printed.getvalue().strip()), flush=True)
+"""
+
+
+@contextmanager
+def python(version, env=os.environ, stderr=None):
+    """A process with that version of transformers, which reads its environment only at import.
+
+    It gives a function that runs some code there, and returns what that printed or raised.
+    """
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr, "text": True}
+    command = [sys.executable, "-c", _CHILD]
+    with subprocess.Popen(command, env=env | paths_for(version), **pipes) as child:
+
+        def run(code):
+            print(json.dumps(code), file=child.stdin, flush=True)
+            return json.loads(child.stdout.readline())
+
+        try:
+            yield run
+        finally:
+            child.kill()

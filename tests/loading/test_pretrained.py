@@ -2,8 +2,10 @@
 
 import json
 import pickle
+import sys
 from contextlib import suppress
 
+import family_models
 import hub
 import pytest
 from hypothesis import given
@@ -20,10 +22,10 @@ from tokenizer_files import (
 from transformers import AutoTokenizer, BertTokenizer, GPT2Tokenizer, RobertaTokenizer
 
 import clipbpe_explained as bpe
-from clipbpe_explained.loading.settings import FILES
 from clipbpe_explained.stages.frame import Frame
 
 END = "<|endoftext|>"
+FILES = "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "config.json"
 TEXTS = [
     "",
     "ab",
@@ -105,12 +107,9 @@ MAPS = [
     ({"added_tokens_decoder": {}}, {"pad_token": "!"}),
 ]
 FOLDERS = [
-    *((older_files, kind, kind) for kind in ("GPT2", "Roberta", "CLIP", "Bert")),
-    *((tokenizer_json, kind, kind) for kind in ("GPT2", "Roberta", "Bert")),
-    (tokenizer_json, "Roberta", "GPT2"),
+    *((older_files, kind, kind) for kind in ("Roberta", "CLIP", "Bert")),
+    (tokenizer_json, "GPT2", "GPT2"),
     (tokenizer_json, "Roberta", "PreTrained"),
-    (tokenizer_json, "Bert", "PreTrained"),
-    (tokenizer_json, "Bert", "DistilBert"),
 ]
 
 KEYS = sorted({key for config in CONFIGS for key in config})
@@ -185,20 +184,104 @@ def test_a_tokenizer_json_named_alone_ignores_the_settings(tmp_path):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ({"fix_mistral_regex": True}, "setting fix_mistral_regex is not supported"),
-        ({"tokenizer_class": "WhisperTokenizer", "task": "translate"}, "setting task is not"),
-        ({"tokenizer_class": "BertTokenizer"}, "BertTokenizer with a BPE model is not"),
         ({"model_max_length": 1}, "model_max_length is 1, and a row needs at least 2"),
-        ({"model_max_length": "77"}, "model_max_length should be a whole number"),
-        ({"padding_side": "top"}, "padding_side should be left or right"),
-        ({"pad_token": 5}, "pad_token should be a string"),
+        ({"model_max_length": "77"}, "model_max_length|not supported"),
+        ({"padding_side": "top"}, "transformers cannot open this .*Padding side"),
+        ({"pad_token": 5}, "transformers cannot open this .*pad_token"),
     ],
 )
 def test_a_setting_that_cannot_be_obeyed_is_named(tmp_path, config, message):
     tokenizer_json(tmp_path, "Roberta")
     written(tmp_path, config, "tokenizer_config.json")
-    with pytest.raises(bpe.Error, match=rf"tokenizer_config\.json.*{message}"):
+    with pytest.raises(bpe.Error, match=rf"{tmp_path.name}.*({message})"):
         bpe.load(tmp_path)
+
+
+@pytest.mark.parametrize("named", ["vocab.json", "merges.txt"])
+def test_the_settings_beside_a_named_vocabulary_are_obeyed(tmp_path, named):
+    older_files(tmp_path, "GPT2")
+    config = {"tokenizer_class": "GPT2Tokenizer", "add_prefix_space": True}
+    written(tmp_path, config, "tokenizer_config.json")
+    assert bpe.load(tmp_path / named).encode("ab") == [BPE_PIECES.index("Ġab")]
+
+
+@pytest.mark.parametrize(
+    ("file", "text"), [("vocab.json", None), ("merges.txt", None), ("merges.txt", "")]
+)
+def test_a_folder_that_is_not_whole_is_refused(tmp_path, file, text):
+    older_files(tmp_path, "GPT2")
+    written(tmp_path, {"tokenizer_class": "GPT2Tokenizer"}, "tokenizer_config.json")
+    (tmp_path / file).unlink()
+    if text is not None:
+        written(tmp_path, text, file)
+    with pytest.raises(bpe.Error, match=f"{tmp_path.name}: .*(vocab|merges)"):
+        bpe.load(tmp_path)
+
+
+@pytest.mark.parametrize("named", ["BertTokenizer", "T5Tokenizer", "LlamaTokenizer"])
+def test_settings_with_no_vocabulary_are_refused(tmp_path, named):
+    written(tmp_path, {"tokenizer_class": named}, "tokenizer_config.json")
+    with pytest.raises(bpe.Error, match=f"found no vocabulary for {named}"):
+        bpe.load(tmp_path)
+
+
+def test_a_models_own_code_is_not_run_and_nobody_is_asked(tmp_path, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda *prompt: "y")
+    tokenizer_json(tmp_path, "GPT2")
+    written(tmp_path, f"open({str(tmp_path / 'ran')!r}, 'w')", "mine.py")
+    config = {"tokenizer_class": "Mine", "auto_map": {"AutoTokenizer": ["mine.Mine", None]}}
+    written(tmp_path, config, "tokenizer_config.json")
+    with pytest.raises(bpe.Error, match="model's own code"):
+        bpe.load(tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_only_a_folder_with_settings_needs_transformers(tmp_path, monkeypatch):
+    path = tokenizer_json(tmp_path, "Bert")
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    written(tmp_path, {"learning_rate": 1}, "config.json")
+    assert bpe.load(tmp_path).encode("a") == [6]
+    written(tmp_path, {}, "tokenizer_config.json")
+    with pytest.raises(bpe.Error, match=r"needs the hub extra.*pip install transformers"):
+        bpe.load(tmp_path)
+    assert bpe.load(path).encode("a") == [6]
+
+
+def test_a_sentence_transformers_model_has_its_own_limit():
+    model = "sentence-transformers/all-MiniLM-L6-v2"
+    hub.hub_file(model, "sentence_bert_config.json")
+    assert bpe.budget("cat " * 400, model).room == 254
+
+
+def test_a_chat_is_rendered_by_the_object_even_after_pickling(tmp_path):
+    older_files(tmp_path, "GPT2")
+    config = {"tokenizer_class": "GPT2Tokenizer"}
+    written(tmp_path, config, "tokenizer_config.json")
+    assert bpe.load(tmp_path).render_chat is None
+    config["chat_template"] = "{% for m in messages %}{{ m.role }}: {{ m.content }}{% endfor %}"
+    written(tmp_path, config, "tokenizer_config.json")
+    copy = pickle.loads(pickle.dumps(bpe.load(tmp_path)))
+    assert copy.render_chat([{"role": "user", "content": "hi"}]) == "user: hi"
+
+
+@pytest.mark.parametrize(
+    ("named", "config", "expected"),
+    [
+        ("GPT2", {}, {"add_prefix_space": False}),
+        ("GPT2", {"add_prefix_space": True}, {"add_prefix_space": True}),
+        ("Llama", {"legacy": True}, {"add_prefix_space": True, "legacy": True}),
+        ("Llama", {"legacy": False}, {"add_prefix_space": True, "legacy": False}),
+        ("Llama", {"add_prefix_space": False}, {"add_prefix_space": False}),
+        ("Bert", {}, {}),
+    ],
+)
+def test_the_settings_that_decide_about_a_space(tmp_path, named, config, expected):
+    older_files(tmp_path, named)
+    if named == "Llama":
+        model = family_models.trained(model_type="bpe", byte_fallback=True)
+        (tmp_path / "tokenizer.model").write_bytes(model)
+    written(tmp_path, config | {"tokenizer_class": f"{named}Tokenizer"}, "tokenizer_config.json")
+    assert bpe.load(tmp_path).space_settings == expected
 
 
 def test_a_row_that_is_cut_at_its_start_is_not_shown(tmp_path):

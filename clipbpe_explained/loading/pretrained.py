@@ -1,0 +1,274 @@
+"""A model's folder or its name on the Hugging Face hub, which transformers opens for us.
+
+What such a folder means (its class, its settings, the downloads and their cache) is transformers'
+business. We read the object that `AutoTokenizer` returns.
+"""
+
+import json
+import logging
+import os
+import posixpath
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..engine.composed import ComposedTokenizer
+from ..errors import DamagedFileError, Error, FileError, MissingFileError, MissingPackageError
+from ..io.text import read_text
+from ..wording import visible
+from .json_file import Node, UnsupportedError
+from .live import from_transformers
+
+_INSTALL = "pip install transformers jinja2 sentencepiece protobuf"
+_SETTINGS = "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a tokenizer's files are: in a folder on this computer, or in a model on the hub."""
+
+    source: str
+    on_hub: bool = False
+    subfolder: str = ""
+    revision: str | None = None
+    cached_only: bool = False
+    """Whether to use what Hugging Face's cache has, and not ask the hub."""
+
+    def __str__(self) -> str:
+        if self.subfolder:
+            return posixpath.join(self.source, self.subfolder)
+        return self.source
+
+    @property
+    def name(self) -> str:
+        """What to call the tokenizer."""
+        name = Path(os.path.abspath(self.source)).name  # noqa: PTH100 (links are not followed)
+        if self.subfolder:
+            name += f"/{self.subfolder}"
+        return visible(name)
+
+    @property
+    def folder(self) -> Path:
+        """The folder, for a place that is not on the hub."""
+        return Path(self.source, self.subfolder)
+
+    def json(self, file: str) -> Node:
+        """The JSON file of that name. Null if there is none."""
+        path = self._download(file) if self.on_hub else self.folder / file
+        if path is None or not os.path.lexists(path):
+            return Node(None, f"{self}/{file}")
+        return Node.parse(read_text(path), path)
+
+    def has_settings(self) -> bool:
+        """Whether there is anything here that transformers has to interpret."""
+        if self.on_hub or any(os.path.lexists(self.folder / file) for file in _SETTINGS):
+            return True
+        config = self.json("config.json")
+        return bool(config["model_type"].value or config["tokenizer_class"].value)
+
+    def pipeline_tokenizers(self) -> list[str]:
+        """The subfolders that hold a diffusion pipeline's tokenizers. Empty for anything else."""
+        subfolders = []
+        for name, part in sorted(self.json("model_index.json").get(dict, {}).items()):
+            if name.isidentifier() and "tokenizer" in name and isinstance(part, list) and all(part):
+                subfolders.append(posixpath.join(self.subfolder, name))
+        return subfolders
+
+    def options(self) -> dict[str, Any]:
+        """This place, in the words of Hugging Face's functions."""
+        options: dict[str, Any] = {"subfolder": self.subfolder, "revision": self.revision}
+        return options | {"local_files_only": self.cached_only}
+
+    def _download(self, file: str) -> Path | None:
+        with _hugging_face(self):
+            from huggingface_hub import errors, hf_hub_download
+
+            try:
+                return Path(hf_hub_download(self.source, file, **self.options()))
+            except errors.EntryNotFoundError:
+                return None
+
+
+def read_pretrained(place: Place) -> ComposedTokenizer:
+    """Our tokenizer for the object that `AutoTokenizer` makes of `place`."""
+    with _hugging_face(place):
+        from transformers import AutoTokenizer
+
+        live = AutoTokenizer.from_pretrained(
+            place.source, trust_remote_code=False, **place.options()
+        )
+        # sentence-transformers shortens the tokenizer's limit in this way too.
+        if limit := place.json("sentence_bert_config.json")["max_seq_length"].get(int, 0):
+            live.model_max_length = limit
+        _refuse_if_hollow(live, place)
+        tokenizer = from_transformers(live, place.name)
+    _warn_if_cut_differently(live, place)
+    return tokenizer
+
+
+def _refuse_if_hollow(live: Any, place: Place) -> None:
+    """Where a vocabulary's file is missing, transformers 5 goes on without it, and says nothing."""
+    if not hasattr(live, "backend_tokenizer"):
+        return
+    backend = live.backend_tokenizer
+    if backend.get_vocab_size() - len(live.added_tokens_decoder) <= 2:
+        raise MissingFileError(
+            f"{place}: transformers found no vocabulary for {type(live).__name__}. It looks for "
+            f"{', '.join(live.vocab_files_names.values())}. Get a whole copy of the model."
+        )
+    if "merges_file" in live.vocab_files_names and '"merges":[]' in backend.to_str():
+        raise DamagedFileError(
+            f"{place}: there are no merge rules, so merges.txt is missing or empty. "
+            "Get a whole copy of the model."
+        )
+
+
+def _warn_if_cut_differently(live: Any, place: Place) -> None:
+    """transformers 5 gives a class its own pattern, which the model may not have been trained on."""
+    if not hasattr(live, "backend_tokenizer"):
+        return
+    if type(live.backend_tokenizer.pre_tokenizer).__name__ != "ByteLevel":
+        return
+    in_file = json.dumps(place.json("tokenizer.json")["pre_tokenizer"].value)
+    cuts = [kind for kind in re.findall(r'"type": "(\w+)"', in_file) if kind != "Sequence"]
+    if len(cuts) > 1:
+        warnings.warn(
+            f"{visible(str(place))}: its tokenizer.json cuts text by {' and '.join(cuts)}, but "
+            f"transformers 5 uses the pattern of {type(live).__name__} instead, and so does this "
+            "tokenizer. For the file's own ids, as transformers 4 gave them, load that file itself.",
+            stacklevel=2,
+        )
+
+
+def import_transformers(source: str) -> None:
+    """Import transformers without its notice about PyTorch, or say how to install it."""
+    disabled = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        from huggingface_hub import hf_hub_download  # noqa: F401
+        from transformers import AutoTokenizer  # noqa: F401
+    except ImportError as error:
+        problem = "no such file or folder, and a Hugging Face name needs the hub extra"
+        if os.path.lexists(source):
+            problem = "a folder with transformers' settings needs the hub extra"
+        fix = f"Run {_INSTALL}"
+        if sys.platform == "emscripten":
+            fix = "A browser cannot use it, so upload the model's tokenizer.json"
+        raise MissingPackageError(
+            f"{source}: {problem} ({error}). {fix}. A tokenizer.json, named itself, needs no extra."
+        ) from None
+    finally:
+        logging.disable(disabled)
+
+
+@contextmanager
+def _hugging_face(place: Place) -> Iterator[None]:
+    """Run Hugging Face's libraries quietly, and turn their errors into ours."""
+    import_transformers(place.source)
+    try:
+        with _no_logging(), _no_progress_bars(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="transformers|huggingface_hub")
+            yield
+    except (Error, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # even a panic in `tokenizers`, which is no `Exception`
+        raise _hub_error(error, place) or _transformers_error(error, place) from error
+
+
+@contextmanager
+def _no_logging() -> Iterator[None]:
+    """Hide what the two libraries log from this thread."""
+    thread = threading.get_ident()
+
+    def from_another_thread(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    handlers = logging.getLogger("transformers").handlers.copy()
+    handlers += logging.getLogger("huggingface_hub").handlers
+    for handler in handlers:
+        handler.addFilter(from_another_thread)
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.removeFilter(from_another_thread)
+
+
+@contextmanager
+def _no_progress_bars() -> Iterator[None]:
+    """The hub's bar is a widget in a notebook, and shows as an error once that is saved."""
+    bars = import_module("huggingface_hub.utils")
+    were_on = not bars.are_progress_bars_disabled()
+    bars.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if were_on:
+            bars.enable_progress_bars()
+
+
+def _hub_error(error: BaseException, place: Place) -> Error | None:
+    """What went wrong with the hub, if anything did. transformers wraps that in its own errors."""
+    from huggingface_hub import constants, errors
+
+    if not place.on_hub:
+        return None
+    causes = [error]
+    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+        causes.append(cause)
+    statuses = {getattr(getattr(cause, "response", None), "status_code", None) for cause in causes}
+
+    def caused_by(*kinds: type[Exception]) -> bool:
+        return any(isinstance(cause, kinds) for cause in causes)
+
+    if 429 in statuses:
+        return FileError(
+            f"{place}: the Hugging Face hub has set a rate limit, after too many requests. "
+            "Wait a few minutes, or log in to the hub for a higher limit."
+        )
+    if any(isinstance(cause, OSError) and cause.filename for cause in causes):
+        return FileError(
+            f"{place}: Hugging Face's cache, {constants.HF_HUB_CACHE}, cannot be written "
+            f"({causes[-1]}). Set HF_HOME to a folder that you may write to."
+        )
+    if caused_by(errors.RevisionNotFoundError):
+        return MissingFileError(
+            f"{place}: the model has no revision {place.revision!r}. "
+            "Name a branch, a tag or a commit."
+        )
+    if statuses & {401, 403} or caused_by(errors.RepositoryNotFoundError, errors.HFValidationError):
+        return MissingFileError(
+            f"{place}: no such file or folder, and the Hugging Face hub has no model of that name "
+            "that you may read. Check the path or the name; for a gated model, log in to the hub."
+        )
+    if caused_by(errors.LocalEntryNotFoundError) or statuses - {None, 404}:
+        return MissingFileError(
+            f"{place}: no such file or folder, and the Hugging Face hub could not be reached "
+            f"({causes[-1]!s:.100}). Check the path or the connection, or load a copy of the "
+            "model's folder."
+        )
+    return None
+
+
+def _transformers_error(error: BaseException, place: Place) -> Error:
+    """Why transformers made no tokenizer of the files that it found."""
+    said = " ".join(str(error).split())
+    if "trust_remote_code" in said:
+        return UnsupportedError(
+            f"{place}: this tokenizer needs the model's own code (auto_map), which is never run. "
+            "If you trust that code, make the object with transformers, and pass it."
+        )
+    if isinstance(error, ImportError):
+        return MissingPackageError(f"{place}: transformers needs another package. {said:.300}")
+    return FileError(
+        f"{place}: transformers cannot open this ({type(error).__name__}: {said:.200}). Check "
+        "that the vocabulary is there, and that tokenizer_config.json names a tokenizer_class. "
+        "Or name a tokenizer.json itself."
+    )
