@@ -19,12 +19,12 @@ from ..errors import Error, InputError
 from ..stages.bytes import WORD_END
 from ..wording import visible
 from ..wordpiece.join import tidy_spaces
-from .tokenizer_json import build
 from .json_file import Node, UnsupportedError
 from .rank_files import from_encoding
 from .rows import with_document_row, with_roles, with_row
 from .sentencepiece_files import read_model
 from .siglip import read_siglip
+from .tokenizer_json import build
 from .trained import clip_components
 
 AWKWARD_TEXTS = (
@@ -279,6 +279,6 @@ def _space_settings(tokenizer: ComposedTokenizer, live: Any) -> dict[str, bool]:
         if setting in inspect.signature(type(live).__init__).parameters:
             words = [word for word in tokenizer.words(text) if isinstance(word, str)]
             adds_space = "".join(words).startswith((" ", "▁"))
-            if getattr(live, setting, None) is adds_space:
+            if getattr(live, setting, None) in (adds_space, None):  # None means the default
                 settings[setting] = adds_space
     return settings

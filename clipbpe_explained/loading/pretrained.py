@@ -131,7 +131,7 @@ def _refuse_if_hollow(live: Any, place: Place) -> None:
 
 
 def _warn_if_cut_differently(live: Any, place: Place) -> None:
-    """transformers 5 gives a class its own pattern, which the model may not have been trained on."""
+    """transformers 5 gives a class its own pattern, which may not be the model's."""
     if not hasattr(live, "backend_tokenizer"):
         return
     if type(live.backend_tokenizer.pre_tokenizer).__name__ != "ByteLevel":
@@ -142,7 +142,7 @@ def _warn_if_cut_differently(live: Any, place: Place) -> None:
         warnings.warn(
             f"{visible(str(place))}: its tokenizer.json cuts text by {' and '.join(cuts)}, but "
             f"transformers 5 uses the pattern of {type(live).__name__} instead, and so does this "
-            "tokenizer. For the file's own ids, as transformers 4 gave them, load that file itself.",
+            "tokenizer. For the file's own ids, as transformers 4 gave them, load that file.",
             stacklevel=2,
         )
 

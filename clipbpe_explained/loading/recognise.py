@@ -17,11 +17,11 @@ from ..io.disk import as_path, opened, read_bytes
 from ..io.text import decode_text
 from ..wording import visible
 from . import rank_files, sentencepiece_files, trained
-from .tokenizer_json import build
 from .json_file import Node, UnsupportedError
 from .live import read_live
 from .pretrained import Place, read_pretrained
 from .rows import with_document_row
+from .tokenizer_json import build
 from .vocab_files import read_pair, read_vocab_txt
 
 PAIRS = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}

@@ -19,10 +19,9 @@ from ..records import Pair
 from ..stages.bytes import ALPHABET, WORD_END
 from ..stages.ids import END, START
 from ..wordpiece import read_bert_vocab
-from .tokenizer_json import build
 from .json_file import Node
 from .rows import with_document_row, with_roles
-from .tokenizer_json import read_entries, read_rules
+from .tokenizer_json import build, read_entries, read_rules
 from .trained import clip_components, framed_by, gpt2_components
 
 _GPT2 = {"bos_token": END, "eos_token": END, "unk_token": END}

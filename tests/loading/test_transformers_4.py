@@ -62,7 +62,7 @@ def test_a_pipelines_clip(version_4, tmp_path, original):
 def test_the_slow_clip_with_ftfy_and_without(version_4, tmp_path, original, ftfy, text, ids):
     code = OPEN.format(str(clip_folder(tmp_path, original, {})), False)
     if not ftfy:
-        code = f"from unittest import mock\nwith mock.patch.dict(sys.modules, ftfy=None): exec({code!r})"
+        code = f"sys.modules['ftfy'] = None{code}del sys.modules['ftfy']"
     code += (
         f"\nours = bpe.load(theirs); print(ours.encode({text!r}), bpe.trace({text!r}, ours).ids)"
     )
