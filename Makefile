@@ -23,7 +23,7 @@ lint: $(VENV)/.developer  ## Check style and types
 lessons: $(VENV)/.developer  ## Run the lessons and store their outputs
 	$(BIN)/python scripts/lessons.py
 
-site: .venv-site/.ready  ## Build the course as readable pages in site/
+site: .venv-site/.ready  ## Build the course as readable pages, and the API reference, in site/
 	rm -rf site
 	.venv-site/bin/python scripts/build_site.py site
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from string import Template
 
 import nbformat
+from build_reference import reference
 from lessons import LESSONS, read, run
 from markdown_it import MarkdownIt
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
@@ -154,8 +155,12 @@ def front_page(lessons, live):
     return page(COURSE, body)
 
 
+def reference_page():
+    return page("API reference", reference(), f'<a href="index.html">{COURSE}</a>')
+
+
 def build(folder, lessons=LESSONS, *, live=False):
-    """Write a page for each lesson, and a front page. If any lesson fails, write nothing."""
+    """Write the front page, each lesson and the reference. If any lesson fails, write nothing."""
     with ProcessPoolExecutor(max_workers=2) as pool:
         jobs = {path.stem: pool.submit(lesson_page, path, live) for path in lessons}
     pages, failures = {"index": front_page(lessons, live)}, []
@@ -166,6 +171,7 @@ def build(folder, lessons=LESSONS, *, live=False):
             failures.append(str(error))
     if failures:
         raise BuildError("\n\n".join(failures))
+    pages["reference"] = reference_page()
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in pages.items():
         (folder / f"{name}.html").write_text(text, encoding="utf-8")

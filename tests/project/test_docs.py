@@ -4,14 +4,18 @@ import doctest
 import os
 import re
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
 import pytest
 from screens import flat
 
+import clipbpe_explained as bpe
+
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -54,7 +58,39 @@ def test_examples(page, tmp_path, monkeypatch):
             run_commands(block)
 
 
+def anchors(page):
+    """The anchor of each heading, as GitHub makes it."""
+    prose = FENCED.sub("", page.read_text("utf-8"))
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    prose = FENCED.sub("", page.read_text("utf-8"))
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+        file, _, anchor = link.partition("#")
+        target = page.parent / (file or page.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield link
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert list(broken_links(page)) == []
+
+
+def test_the_link_test_sees_a_missing_file_or_heading(tmp_path):
+    page = tmp_path / "a.md"
+    links = "[1](#the-why-page) [2](a.md#the-why-page) [3](#comment) [4](a.md#why) [5](b.md)"
+    page.write_text(f"# The `why` page\n```sh\n# comment\n```\n{links}")
+    assert list(broken_links(page)) == ["#comment", "a.md#why", "b.md"]
+
+
+def test_every_name_in_the_api_pages_table_is_an_attribute_of_the_package():
+    """In a new process, where no other test has imported a submodule."""
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    table = page.partition("| Names |")[2].partition("\n\n")[0]
+    names = re.findall(r"`(\w+)`", table)
+    assert set(bpe.__all__) <= set(names)
+    code = "; ".join(["import clipbpe_explained as bpe", *(f"bpe.{name}" for name in names)])
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -102,8 +102,14 @@ def test_a_page_is_faithful_honest_and_fits_a_phone(path, visit, site, subtests)
 def test_the_front_page_leads_to_every_lesson_and_offers_no_run_button(visit):
     page = visit("index")
     links = page.eval_on_selector_all("a", "(all) => all.map((a) => a.getAttribute('href'))")
-    assert sorted(links) == [f"{path.stem}.html" for path in LESSONS]
+    assert sorted(links) == [*(f"{path.stem}.html" for path in LESSONS), "reference.html"]
     assert page.evaluate(OVERHANG) == 0
+
+
+def test_the_reference_fits_a_phone(visit):
+    page = visit("reference")
+    expect(page.locator("#why")).to_be_visible()
+    assert page.evaluate(OVERHANG) == 0 and page.evaluate(HIDDEN_WITH_NO_CUE) == []
 
 
 def test_the_merge_stepper_steps(visit):

@@ -1,0 +1,48 @@
+"""The API reference, which is made from docstrings."""
+
+import re
+
+import pytest
+from build_reference import reference
+
+import clipbpe_explained as bpe
+
+
+@pytest.fixture(scope="module")
+def page():
+    return reference()
+
+
+def entry(page, name):
+    return page.partition(f'<h3 id="{name}">')[2].partition("<h3")[0]
+
+
+def fields(page, name):
+    return re.findall(r"<tr><td><code>(\w+)</code>", entry(page, name))
+
+
+def test_every_top_level_class_and_function_has_an_entry(page):
+    names = [name for name in bpe.__all__ if callable(getattr(bpe, name))]
+    assert len(names) >= 20 and [name for name in names if not entry(page, name)] == []
+
+
+def test_a_records_table_starts_with_the_field_that_it_inherits(page):
+    assert fields(page, "AdjacentPair")[:4] == ["word", "position", "pair", "rank"]
+    assert "place in the text" in entry(page, "AdjacentPair")
+
+
+def test_a_result_is_reached_from_the_function_that_returns_it(page):
+    assert 'href="#Why"' in entry(page, "why") and 'href="#Boundary"' in entry(page, "Why")
+    assert {"summary", "boundaries"} <= set(fields(page, "Why"))
+    assert "decisive" in fields(page, "Race")
+    assert "over_limit" in fields(page, "Audit")
+
+
+def test_every_link_has_one_target(page):
+    anchors = re.findall(r' id="([^"]+)"', page)
+    assert sorted(anchors) == sorted(set(re.findall(r'href="#([^"]+)"', page)))
+
+
+def test_examples_and_markers_stay_text(page):
+    assert "&gt;&gt;&gt; " in page and "&lt;/w&gt;" in page
+    assert "</w>" not in page and "<blockquote>" not in page
