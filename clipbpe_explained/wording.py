@@ -39,6 +39,7 @@ def visible(text: str) -> str:
 
 
 def code_point(character: str) -> str:
+    """A character's number, such as `U+00E9`."""
     return f"U+{ord(character):04X}"
 
 
@@ -57,9 +58,8 @@ def character_name(character: str) -> str:
     >>> character_name("\\u200b")
     'U+200B ZERO WIDTH SPACE'
     """
-    return (
-        f"{code_point(character)} {unicodedata.name(character, _NAMES.get(character, ''))}".strip()
-    )
+    name = unicodedata.name(character, _NAMES.get(character, ""))
+    return f"{code_point(character)} {name}".strip()
 
 
 def bytes_text(data: bytes) -> str:
@@ -76,6 +76,7 @@ def bytes_text(data: bytes) -> str:
 
 
 def hex_bytes(data: bytes) -> str:
+    """Bytes as in `C3 A9`."""
     return data.hex(" ").upper()
 
 
@@ -128,17 +129,8 @@ def quote_spaced(text: str) -> str:
     return quote(text.replace(" ", "␣"))
 
 
-def first_sentence(text: str) -> str:
-    """A full stop inside quotation marks ends no sentence.
-
-    >>> first_sentence("“a. b” splits. More.")
-    '“a. b” splits.'
-    """
-    found = regex.match(r"(?>“.*?”(?!”)|.)*?\.(?= )", text)
-    return found[0] if found else text
-
-
 def quote_piece(piece: str, alphabet: Alphabet) -> str:
+    """A piece of the vocabulary in a sentence, with its marker if it has one."""
     return quote(piece_text(piece, alphabet), 60)
 
 
@@ -153,6 +145,7 @@ def quote_marked(token: Token) -> str:
 
 
 def rule_text(pair: Pair, alphabet: Alphabet) -> str:
+    """A merge rule, as in `re + c`."""
     return " + ".join(piece_text(piece, alphabet) for piece in pair)
 
 
@@ -182,7 +175,9 @@ def series(items: Sequence[str], plural: str = "", limit: int = 6) -> str:
         if plural:
             return f"{len(items):,} {plural}"
         items = [*items[:limit], f"{len(items) - limit:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -200,6 +195,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     >>> counted(0, "rule"), counted(1, "rule"), counted(1200, "rule")
     ('no rules', 'one rule', '1,200 rules')
     """
-    digits, _, nouns = count(number, noun, plural).partition(" ")
-    in_words = {0: "no", 1: "one"}
-    return f"{in_words.get(number, digits)} {nouns}"
+    if number == 0:
+        return f"no {plural or noun + 's'}"
+    if number == 1:
+        return f"one {noun}"
+    return count(number, noun, plural)

@@ -1,7 +1,7 @@
 """Words as a person typed them: `85mm` is one word, though the pattern makes three of it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -67,6 +67,15 @@ def typed_words(text: str, tokens: Sequence[Token], cleaned: str) -> Iterator[Ty
         if places:
             first = places.start - 1 if _has_bare_space(tokens, places.start) else places.start
             yield TypedWord(text[start:end], (start, end), first, places.stop - first)
+
+
+def costliest(words: Iterable[TypedWord]) -> list[TypedWord]:
+    """Each different word that splits. Those with most tokens come first, then those of letters."""
+    split: dict[str, TypedWord] = {}
+    for word in words:
+        if word.tokens > 1:
+            split.setdefault(word.text, word)
+    return sorted(split.values(), key=lambda word: (-word.tokens, not word.text.isalpha()))
 
 
 def _has_bare_space(tokens: Sequence[Token], place: int) -> bool:

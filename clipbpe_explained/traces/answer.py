@@ -29,11 +29,11 @@ def about(tokenizer: ComposedTokenizer) -> dict[str, Any]:
     return {"tokenizer": tokenizer.name, "what_if": tokenizer.what_if, "alphabet": alphabet}
 
 
-def not_reproduced(traced: Trace) -> str:
-    """What to say in place of an explanation, when a live object's ids are not ours."""
+def not_reproduced(traced: Trace) -> tuple[str, str]:
+    """Two sentences in place of an explanation, for when a live object's ids are not ours."""
     own, ours = (shorten(" ".join(map(str, ids)), 80) for ids in (traced.own_ids or [], traced.ids))
     return (
         f"The split of {quote(traced.text)} is not explained, because the {traced.tokenizer} "
-        "object's ids differ from those that its vocabulary and settings give here. "
-        f"It gives [{own}], and they give [{ours}]."
+        "object's ids differ from those that its vocabulary and settings give here.",
+        f"It gives [{own}], and they give [{ours}].",
     )

@@ -20,7 +20,6 @@ import clipbpe_explained as bpe
 from clipbpe_explained import views, writing_systems
 from clipbpe_explained.dictionary import Dictionary
 from clipbpe_explained.explain.why import headline
-from clipbpe_explained.wording import first_sentence
 
 GPT2, BERT, SMOLLM2, T5 = hub.GPT2, hub.BERT, hub.SMOLLM2, "t5.json"
 MISTRAL, LLAMA3 = "mistral.model", "llama3"
@@ -181,7 +180,7 @@ def test_no_word_that_a_space_makes_whole_is_missed():
     for word in split:
         result = bpe.why(word, loaded(GPT2))
         assert " " + word in [variant.text for variant in result.variants]
-        assert "is one token" in first_sentence(result.summary)
+        assert "is one token" in headline(bpe.trace(word, loaded(GPT2)), loaded(GPT2))
 
 
 def test_a_prompt_gives_the_cut_then_the_damage_then_the_costliest_words(original):

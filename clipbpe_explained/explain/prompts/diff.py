@@ -71,7 +71,9 @@ def diff(a: str, b: str, tokenizer: Choice = None) -> Diff:
     one, two = trace(a, tokenizer), trace(b, tokenizer)
     for traced in one, two:
         if traced.own_ids is not None:
-            raise InputError(f"{not_reproduced(traced)} Compare the object's own ids instead.")
+            raise InputError(
+                " ".join([*not_reproduced(traced), "Compare the object's own ids instead."])
+            )
     stretches = tuple(align(one.tokens, two.tokens))
     same = one.ids == two.ids
     if same:

@@ -205,6 +205,11 @@ class Port:
     versions: str = ""
     """Which versions of the library this speaks for."""
 
+    @property
+    def full_name(self) -> str:
+        """The name, with transformers' version where the name leaves it out."""
+        return full_name(self.name)
+
 
 @record
 class Ports(Answer):

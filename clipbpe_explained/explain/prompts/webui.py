@@ -69,6 +69,8 @@ class WebUiBudget(Answer):
     tags: tuple[str, ...]
     """Those, such as `<lora:ink:0.7>`, that were taken out."""
     notes: tuple[str, ...]
+    detail: str = ""
+    """The end of the summary, which says how the counter adds up. Empty for one open chunk."""
 
 
 @dataclass
@@ -99,9 +101,11 @@ def webui_budget(text: str, tokenizer: ComposedTokenizer) -> WebUiBudget:
     counter = CHUNK * (len(chunks) - 1)
     counter += len(last.tokens) if last.ending is Ending.TEXT else CHUNK
     plain = " ".join(_text_of(run, text) for run in runs if not run.is_break)
+    opening, detail = _summary(chunks, counter)
     return WebUiBudget(
         **about(tokenizer),
-        summary=_summary(chunks, counter),
+        summary=f"{opening} {detail}".strip(),
+        detail=detail,
         counter=counter,
         used=sum(len(chunk.tokens) for chunk in chunks),
         text=text,
@@ -212,19 +216,20 @@ def _overflow(full: _Chunk, comma: int, arriving: Token) -> _Chunk:
     return _Chunk(moved)
 
 
-def _summary(chunks: Sequence[_Chunk], counter: int) -> str:
+def _summary(chunks: Sequence[_Chunk], counter: int) -> tuple[str, str]:
+    """What the web UI shows, and how that adds up."""
     used = sum(len(chunk.tokens) for chunk in chunks)
-    opening = f"A web UI shows {counter:,}/{CHUNK * len(chunks):,}"
+    shows = f"A web UI shows {counter:,}/{CHUNK * len(chunks):,}"
     if len(chunks) == 1 and counter == used:
         fit = "fits" if used == 1 else "fit"
-        return f"{opening}: the prompt's {counted(used, 'token')} {fit} in one chunk."
-    finished = sum(chunk.ending is not Ending.TEXT for chunk in chunks)
-    rest = f", and the last adds its {len(chunks[-1].tokens)}" if finished < len(chunks) else ""
-    unused = f" So it includes {counted(counter - used, 'empty slot')}." if counter > used else ""
-    return (
-        f"{opening} for {counted(used, 'token')} in {counted(len(chunks), 'chunk')}, and cuts "
-        f"nothing off. Each finished chunk counts as {CHUNK}{rest}.{unused}"
-    )
+        return f"{shows}: the prompt's {counted(used, 'token')} {fit} in one chunk.", ""
+    detail = f"Each finished chunk counts as {CHUNK}"
+    if chunks[-1].ending is Ending.TEXT:
+        detail += f", and the last adds its {len(chunks[-1].tokens)}"
+    if counter > used:
+        detail += f". So it includes {counted(counter - used, 'empty slot')}"
+    size = f"{counted(used, 'token')} in {counted(len(chunks), 'chunk')}"
+    return f"{shows} for {size}, and cuts nothing off.", f"{detail}."
 
 
 def _notes(text: str, runs: Sequence[_Run]) -> Iterator[str]:

@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from ...engine.composed import ComposedTokenizer
 from ...engine.parts.merges import Merges
@@ -13,10 +13,10 @@ from ...engine.parts.spelling import Spelling
 from ...records import Alphabet, Pair, Showable, Spelled, record
 from ...stages.bytes import CharacterBytes
 from ...stages.ids import Origin, Token
-from ...stages.merge import MergeStep
+from ...stages.merge import MergeStep, MergeStop
 from ...stages.split import Word
 from ...traces.causes import Cause, spelled_in_bytes
-from ...traces.trace import WordTrace
+from ...traces.trace import WordEnd, WordTrace
 from ...wording import (
     character_name,
     counted,
@@ -26,6 +26,7 @@ from ...wording import (
     quote_rule,
     quote_spaced,
     quote_split,
+    quote_token,
     series,
 )
 from ..rules import Race, broken_pairs, cutoff_clause, cuts, run, tokens_after_ban, twin_of
@@ -58,61 +59,86 @@ class Boundary(Showable, Spelled):
         return f"<Boundary {sides}: {', '.join(self.causes)}>"
 
 
-_KINDS = {
-    "contraction": "a contraction",
-    "letters": "a run of letters",
-    "number": "a single digit or number sign",
-    "short_number": "a run of up to three digits",
-    "digits": "a run of digits",
-    "other": "a run of punctuation or symbols",
-    "punctuation": "a punctuation mark",
-    "ideograph": "a single ideograph",
-    "word": "a word",
+# Between two words.
+
+
+class BranchKind(NamedTuple):
+    """What a branch of the pattern takes as one word, and what that is made of."""
+
+    word: str
+    contents: str = ""
+
+
+_BRANCH_KINDS = {
+    "contraction": BranchKind("a contraction"),
+    "letters": BranchKind("a run of letters", "letters"),
+    "word": BranchKind("a word", "letters"),
+    "number": BranchKind("a single digit or number sign", "digits"),
+    "short_number": BranchKind("a run of up to three digits", "digits"),
+    "digits": BranchKind("a run of digits", "digits"),
+    "other": BranchKind("a run of punctuation or symbols", "punctuation"),
+    "punctuation": BranchKind("a punctuation mark", "punctuation"),
+    "ideograph": BranchKind("a single ideograph"),
 }
+
+
+def branch_kind(branch: str) -> BranchKind:
+    return _BRANCH_KINDS.get(branch, BranchKind("a word of its own"))
 
 
 def between(left: Word, right: Word, cleaned: str) -> tuple[Cause, str]:
     """Why two neighbouring words of the `cleaned` text are two, with a sentence that says so."""
     gap = cleaned[left.start + len(left.text) : right.start]
-    first, second = quote_spaced(left.text), quote_spaced(right.text)
+    maker = f" The pre-tokenizer {right.component} makes this cut." if right.component else ""
+    if sentence := _at_whitespace(left, right, gap):
+        return Cause.SPACE, sentence + maker
+    return Cause.PATTERN, _by_pattern(left, right, gap) + maker
+
+
+def _at_whitespace(left: Word, right: Word, gap: str) -> str | None:
+    """The sentence for a cut at whitespace, or None if this is no such cut."""
     if any(character.isspace() for character in gap):
         if left.span[1] < right.span[0]:
-            sentence = "Whitespace separates words, and no token crosses from one to the next."
-            return Cause.SPACE, sentence
-        sentence = f"No space was typed between {first} and {second}: cleaning put one there."
-        return Cause.PATTERN, sentence
+            return "Whitespace separates words, and no token crosses from one to the next."
+        return None  # it was not typed
+    first, second = quote_spaced(left.text), quote_spaced(right.text)
     if left.text.isspace() and right.text.isspace() and left.branch == right.branch == "spaces":
-        return Cause.SPACE, (
+        return (
             "The pattern cuts off the last whitespace before a word, so that a space could go "
             f"with that word. So {first} and {second} are never joined here."
         )
     if left.branch == right.branch == "spaced" and right.text.startswith(" "):
-        sentence = "Each word starts at a space, spelled “▁”, and no token crosses into the next."
-        return Cause.SPACE, sentence
+        return "Each word starts at a space, spelled “▁”, and no token crosses into the next."
     if left.text[-1].isspace() or right.text[0].isspace():
-        sentence = (
-            f"The pattern cuts at whitespace, but keeps it: {first} ends and {second} begins."
-        )
-        return Cause.SPACE, sentence
+        return f"The pattern cuts at whitespace, but keeps it: {first} ends and {second} begins."
+    return None
+
+
+def _by_pattern(left: Word, right: Word, gap: str) -> str:
+    """The sentence for a cut where no whitespace was typed."""
+    first, second = quote_spaced(left.text), quote_spaced(right.text)
+    if any(character.isspace() for character in gap):
+        return f"No space was typed between {first} and {second}: cleaning put one there."
     if gap:
-        sentence = f"{character_name(gap[0])} stood between {first} and {second}, and was dropped."
-    elif apart := [word for word in (left, right) if word.branch in ("special", "added")]:
-        kind = "a special" if apart[0].branch == "special" else "an added"
-        sentence = f"{quote(apart[0].text)} is {kind} token, so it is set apart."
-    elif is_false_contraction(left, right):
-        sentence = (
+        return f"{character_name(gap[0])} stood between {first} and {second}, and was dropped."
+    for word in left, right:
+        if word.branch in ("special", "added"):
+            kind = "a special" if word.branch == "special" else "an added"
+            return f"{quote(word.text)} is {kind} token, so it is set apart."
+    if is_false_contraction(left, right):
+        return (
             f"The pattern takes {first} as a contraction, even with more letters after it, "
             f"and {second} is what is left."
         )
-    elif left.branch == right.branch == "letters" and not right.text[0].isalpha():
-        sentence = f"The pattern takes letters with the one character before them, as in {second}."
-    elif left.branch == right.branch:
-        sentence = f"The pattern takes {first} and {second} separately, each as {_kind(left)}."
-    else:
-        sentence = f"The pattern takes {first} as {_kind(left)} and {second} as {_kind(right)}."
-        if left.branch == "letters" and unicodedata.category(right.text[0]).startswith("M"):
-            sentence = f"{sentence[:-1]}, because a combining mark does not count as a letter."
-    return Cause.PATTERN, sentence
+    if left.branch == right.branch == "letters" and not right.text[0].isalpha():
+        return f"The pattern takes letters with the one character before them, as in {second}."
+    left_kind, right_kind = branch_kind(left.branch).word, branch_kind(right.branch).word
+    if left.branch == right.branch:
+        return f"The pattern takes {first} and {second} separately, each as {left_kind}."
+    taken = f"The pattern takes {first} as {left_kind} and {second} as {right_kind}"
+    if left.branch == "letters" and unicodedata.category(right.text[0]).startswith("M"):
+        return f"{taken}, because a combining mark does not count as a letter."
+    return f"{taken}."
 
 
 def is_false_contraction(left: Word, right: Word) -> bool:
@@ -121,8 +147,7 @@ def is_false_contraction(left: Word, right: Word) -> bool:
     return touching and left.branch == "contraction" and right.text[:1].isalpha()
 
 
-def _kind(word: Word) -> str:
-    return _KINDS.get(word.branch, "a word of its own")
+# Inside a word. Every what-if here is a real re-run.
 
 
 RERUN_BYTES = 64 * 64
@@ -137,6 +162,21 @@ class Rerun:
     word: int
     banned: Pair
     pieces: tuple[str, ...]
+
+
+def inside(word: WordTrace, tokenizer: ComposedTokenizer) -> tuple[list[Boundary], list[Rerun]]:
+    """The boundaries in one word, numbered from 0, and the re-run behind each decisive race."""
+    if len(word.tokens) == 1:
+        return [], []
+    if word.of(MergeStop) and tokenizer.rules:
+        return MergedWord(word, tokenizer, tokenizer.rules).explain()
+    reasons = [reason for end in word.of(WordEnd) for reason in end.cut_reasons(word)]
+    boundaries = []
+    for index, (left, right) in enumerate(pairwise(word.tokens)):
+        silent = f"It ends a token after {quote_token(left)}, and its records do not say why."
+        said = reasons[index] if reasons else {Cause.MODEL: silent}
+        boundaries.append(Boundary(index, left, right, tuple(said), tuple(said.values())))
+    return boundaries, []
 
 
 class MergedWord:
@@ -159,22 +199,22 @@ class MergedWord:
             if pair in rules.ranks:
                 self._lost[symbol_starts[place]].append((step, pair, symbol))
 
-    def boundaries(self) -> Iterator[Boundary]:
-        """The word's boundaries, numbered from 0."""
-        for index, cut in enumerate(self.cuts):
-            yield self._boundary(index, cut, *self.tokens[index : index + 2])
+    def explain(self) -> tuple[list[Boundary], list[Rerun]]:
+        """What `inside` gives for this word."""
+        boundaries = [self._boundary(index, cut) for index, cut in enumerate(self.cuts)]
+        winners = dict.fromkeys(b.race.winner for b in boundaries if b.race and b.race.decisive)
+        reruns = [Rerun(self.word.index, rule, self._reruns[rule][0]) for rule in winners]
+        return boundaries, reruns
 
-    def rerun(self, banned: Pair) -> Rerun:
-        """The re-run behind a race that has one."""
-        return Rerun(self.word.index, banned, self._reruns[banned][0])
-
-    def _boundary(self, index: int, cut: int, left: Token, right: Token) -> Boundary:
+    def _boundary(self, index: int, cut: int) -> Boundary:
+        """The boundary after `cut` of the word's bytes. Its causes are tried in their order."""
+        left, right = self.tokens[index : index + 2]
         rules, pair = self.rules, (self._symbol(left), self._symbol(right))
         rank, joined = rules.table.rank_of(pair), "".join(pair)
         past = None if rank is None or rank < rules.cutoff else rank - rules.cutoff
-        twin = (
-            twin_of(joined, rules) if rules.spelling.suffix and joined not in rules.vocab else None
-        )
+        twin = None
+        if rules.spelling.suffix and joined not in rules.vocab:
+            twin = twin_of(joined, rules)
         races = (self._race(cut, *lost) for lost in self._lost[cut])
         race = min(races, key=tokens_after_ban, default=None)
 
@@ -231,6 +271,7 @@ class MergedWord:
         return None
 
     def _race(self, cut: int, step: MergeStep, loser: Pair, contested: str) -> Race:
+        """The race that `loser` lost to `step`, with a re-run in which the winner is banned."""
         affordable = len(self._reruns) < max(RERUN_BYTES // len(self.bytes), 4)
         if step.pair not in self._reruns and affordable:
             again, _ = run(self.word.symbols, self.rules.without(step.pair).ranks, self.rules)
@@ -240,21 +281,12 @@ class MergedWord:
             pieces, new_cuts = self._reruns[step.pair]
             tokens, decisive = len(pieces), len(pieces) < len(self.tokens) and cut not in new_cuts
         loser_rank = self.rules.ranks[loser]
-        return Race(
-            winner=step.pair,
-            winner_rank=step.rank,
-            loser=loser,
-            loser_rank=loser_rank,
-            contested=contested,
-            tokens_if_banned=tokens,
-            decisive=decisive,
-        )
+        return Race(step.pair, step.rank, loser, loser_rank, contested, tokens, decisive)
 
     def _lost_race(self, race: Race) -> str:
-        winner, taken = (
-            quote_rule(race.winner, self.alphabet),
-            quote_piece(race.contested, self.alphabet),
-        )
+        """The sentence for a race: who won, and what a ban of the winner does."""
+        winner = quote_rule(race.winner, self.alphabet)
+        taken = quote_piece(race.contested, self.alphabet)
         if race.winner == race.loser:
             story = (
                 f"The rule {winner} (rank {race.winner_rank:,}) fits here too, but it works from "

@@ -1,25 +1,51 @@
-"""What can be found out about a traced text. Each part is worked out when it is first needed,
-so one sentence about a long text costs little more than one word."""
+"""What can be found out about a traced text, and the form in which it is said.
+
+Each part is worked out when it is first needed, so one sentence about a long text costs little
+more than one word.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 from ...engine.composed import ComposedTokenizer
-from ...stages.merge import MergeStop
-from ...traces.causes import BECAUSE, Cause
-from ...traces.trace import Trace, WordEnd, WordTrace
-from ...wording import quote_token
+from ...records import Span
+from ...stages.ids import Origin
+from ...traces.causes import BECAUSE
+from ...traces.trace import Trace, WordTrace
 from ...writing_systems import is_latin_text
 from ..rules import tokens_after_ban
-from ..typed_words import TypedWord, typed_words
-from .boundaries import Boundary, MergedWord, Rerun, between
+from ..typed_words import TypedWord, costliest, typed_words
+from .boundaries import Boundary, Rerun, between, inside
 from .variants import Variant, variants_of
 
-Inside = tuple[Sequence[Boundary], Sequence[Rerun]]
-
 _ORDER = {cause: place for place, cause in enumerate(BECAUSE)}
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One sentence, with what it is about, so that nothing else says the same again."""
+
+    sentence: str
+    quotes: Sequence[Span] = ()
+    """The parts of the typed text that it quotes."""
+    character: str = ""
+    """The character whose Unicode name it gives."""
+    boundary: Boundary | None = None
+    """The boundary whose main cause it gives in full."""
+    afterthought: str = ""
+    """A clause to add after a semicolon."""
+
+    def repeats(self, others: Sequence["Remark"]) -> bool:
+        """Whether one of `others` has the same sentence, or names the same character."""
+        if self.character and any(self.character == other.character for other in others):
+            return True
+        return any(self.sentence == other.sentence for other in others)
+
+    def __str__(self) -> str:
+        if self.afterthought:
+            return f"{self.sentence.removesuffix('.')}; {self.afterthought}."
+        return self.sentence
 
 
 class Evidence:
@@ -28,54 +54,54 @@ class Evidence:
     def __init__(self, traced: Trace, tokenizer: ComposedTokenizer) -> None:
         self.trace, self.tokenizer = traced, tokenizer
         self.text, self.cleaned, self.tokens = traced.text, traced.cleaned, traced.tokens
-        self.typed_words = list(typed_words(self.text, self.tokens, self.cleaned))
-        self._inside: dict[int, Inside] = {}
-        self._first_like: dict[tuple[str, ...], int] = {}
-        self._variants: dict[tuple[object, ...], list[Variant]] = {}
         self.first_token: dict[int, int] = {}
         for place, token in enumerate(self.tokens):
             self.first_token.setdefault(token.word, place)
         self.words = {word.index: word for word in traced.words if word.index in self.first_token}
-        self._main: dict[range, Boundary] = {}
+        self.typed_words = list(typed_words(self.text, self.tokens, self.cleaned))
+        self.costliest = costliest(self.typed_words)
+        self.unknown = [token for token in self.tokens if token.origin is Origin.UNKNOWN]
+        self._inside: dict[int, tuple[list[Boundary], list[Rerun]]] = {}
+        self._inside_alike: dict[tuple[str, ...], tuple[list[Boundary], list[Rerun]]] = {}
+        self._variants: dict[tuple[object, ...], list[Variant]] = {}
 
     def boundary(self, index: int) -> Boundary:
         """The boundary after the token at `index`."""
         left, right = self.tokens[index : index + 2]
         word, next_word = self.words[left.word], self.words[right.word]
         if left.word == right.word:
-            inside = self.inside(word)[0][index - self.first_token[left.word]]
-            return replace(inside, index=index, left=left, right=right)
+            boundaries, _ = self.inside(word)
+            found = boundaries[index - self.first_token[left.word]]
+            return replace(found, index=index, left=left, right=right)
         cause, sentence = between(word.word, next_word.word, self.cleaned)
         branches = word.word.branch, next_word.word.branch
         return Boundary(index, left, right, (cause,), (sentence,), branches=branches)
 
-    def main_boundary(self, places: range) -> Boundary:
-        """Of the boundaries between the tokens at `places`, the one that explains most."""
-        if places not in self._main:
-            self._main[places] = self._main_boundary(places)
-        return self._main[places]
+    def main_boundary(self, word: TypedWord) -> Boundary:
+        """The boundary that explains most about a word that splits.
 
-    def _main_boundary(self, places: range) -> Boundary:
-        found = [self.boundary(index) for index in places[:-1]]
-        inside = [boundary for boundary in found if not boundary.branches]
-        mostly_inside = 2 * len(inside) >= len(found)
+        It is one of the model's, unless the pattern made most of the word's cuts.
+        """
+        found = [self.boundary(index) for index in word.places[:-1]]
+        by_pattern = [boundary for boundary in found if boundary.branches]
+        by_model = [boundary for boundary in found if not boundary.branches]
         return min(
-            inside if mostly_inside else [boundary for boundary in found if boundary.branches],
+            max(by_model, by_pattern, key=len),
             key=lambda b: (_ORDER.get(b.causes[0], len(_ORDER)), tokens_after_ban(b.race)),
         )
 
-    def inside(self, word: WordTrace) -> Inside:
+    def inside(self, word: WordTrace) -> tuple[list[Boundary], list[Rerun]]:
         """The boundaries in one of the pattern's words, numbered from 0, and its re-runs."""
         if word.index not in self._inside:
             key = word.text, word.word.branch, *(token.piece for token in word.tokens)
-            first = self._first_like.setdefault(key, word.index)
-            same = self._inside.get(first)
-            self._inside[word.index] = same or _inside(word, self.tokenizer)
+            if key not in self._inside_alike:
+                self._inside_alike[key] = inside(word, self.tokenizer)
+            self._inside[word.index] = self._inside_alike[key]
         return self._inside[word.index]
 
     def variants(self, word: TypedWord) -> list[Variant]:
         """The cheaper spellings of a word, the cheapest first."""
-        tokens = self.tokens[word.first : word.first + word.tokens]
+        tokens = [self.tokens[place] for place in word.places]
         key = word.text, *(token.id for token in tokens)
         if key not in self._variants:
             self._variants[key] = variants_of(
@@ -88,6 +114,12 @@ class Evidence:
         return self.tokenizer.spelling.piece(data) in self.tokenizer.model.vocab
 
     @cached_property
+    def unknown_words(self) -> list[TypedWord]:
+        """The typed words that have the unknown token."""
+        places = {at for at, token in enumerate(self.tokens) if token.origin is Origin.UNKNOWN}
+        return [word for word in self.typed_words if places.intersection(word.places)]
+
+    @cached_property
     def in_words(self) -> set[int]:
         """The places of the tokens that belong to a typed word."""
         return {place for word in self.typed_words for place in word.places}
@@ -95,30 +127,3 @@ class Evidence:
     @cached_property
     def latin_text(self) -> bool:
         return is_latin_text(self.text)
-
-    @cached_property
-    def costliest(self) -> list[TypedWord]:
-        """Each different typed word that splits. Those with most tokens come first."""
-        split: dict[str, TypedWord] = {}
-        for word in self.typed_words:
-            if word.tokens > 1:
-                split.setdefault(word.text, word)
-        return sorted(split.values(), key=lambda word: (-word.tokens, not word.text.isalpha()))
-
-
-def _inside(word: WordTrace, tokenizer: ComposedTokenizer) -> Inside:
-    """A word's records say how to explain it."""
-    if len(word.tokens) == 1:
-        return (), ()
-    if word.of(MergeStop) and tokenizer.rules:
-        merged = MergedWord(word, tokenizer, tokenizer.rules)
-        boundaries = [*merged.boundaries()]
-        winners = dict.fromkeys(b.race.winner for b in boundaries if b.race and b.race.decisive)
-        return boundaries, [*map(merged.rerun, winners)]
-    reasons = [reason for end in word.of(WordEnd) for reason in end.cut_reasons(word)]
-    boundaries = []
-    for index, (left, right) in enumerate(pairwise(word.tokens)):
-        silent = f"It ends a token after {quote_token(left)}, and its records do not say why."
-        said = reasons[index] if reasons else {Cause.MODEL: silent}
-        boundaries.append(Boundary(index, left, right, tuple(said), tuple(said.values())))
-    return boundaries, ()

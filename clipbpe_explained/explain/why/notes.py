@@ -1,74 +1,92 @@
-"""The surprises in a text that belong to no one boundary. Each can open a summary."""
+"""The surprises in a text that belong to no one boundary. Each function finds one kind."""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 
 import regex
 
 from ...engine.parts.spelling import MissingByte
+from ...records import Span
 from ...stages.clean import CleanStep
-from ...stages.ids import Origin
+from ...stages.helpers.spans import Edit
+from ...stages.ids import Origin, Token
 from ...stages.split import Dropped
 from ...traces.trace import WordEnd
-from ...wording import INVISIBLE, bytes_text, character_name, code_points, counted, quote, series
+from ...wording import (
+    INVISIBLE,
+    bytes_text,
+    character_name,
+    code_points,
+    count,
+    counted,
+    quote,
+    quote_spaced,
+    series,
+)
 from ...writing_systems import look_alikes
 from ..prompts.ports import transformers_note
 from ..typed_words import LOOKS_SPECIAL, places_in
-from . import whitespace
-from .evidence import Evidence
+from .evidence import Evidence, Remark
 from .variants import NEEDED, look_alike_clause
 
 MAX_NOTES = 8
 """Of each kind."""
 
-_EVERY_TEXT = "add_prefix_space", "mark_as_space"
+_EVERY_TEXT = "add_prefix_space", "mark_as_space", "mark_spaces", "spell_bytes"
 """Cleaning that happens to every text, and so surprises nobody."""
 
 _WEIGHTS = regex.compile(r"\([^()]{1,200}: *[0-9.]+\)|\(\([^()]{1,200}\)\)|<lora:[^>]{1,200}>")
 
 
-def all_notes(evidence: Evidence) -> tuple[str, ...]:
-    """A sentence for each surprise, with repeats left out."""
-    kinds = (
-        cleaning,
-        invisible,
-        look_alike_letters,
-        dropped,
-        special,
-        added,
-        not_special,
-        typed_marker,
-        pasted_spelling,
-        weights,
-        whitespace.leading_space,
-        whitespace.trailing_space,
-        whitespace.indentation,
-        whitespace.gaps,
-        unknown,
-        _other_libraries,
-    )
-    return tuple(chain.from_iterable(first_few(kind(evidence)) for kind in kinds))
+def beyond_cleaning(evidence: Evidence) -> Iterator[Remark]:
+    """The notes of every kind but `cleaning`, which is routine."""
+    characters = invisible, look_alike_letters, dropped
+    special_text = special, added, not_special, typed_marker, pasted_spelling, weights
+    whitespace = leading_space, trailing_space, indentation, gaps
+    for kind in *characters, *special_text, *whitespace, unknown:
+        yield from first_few(kind(evidence))
+    if note := transformers_note(evidence.text, evidence.tokenizer):
+        yield Remark(note)
 
 
-def first_few(sentences: Iterable[str]) -> Iterator[str]:
-    """The first few different sentences, and a count of the rest."""
-    distinct = dict.fromkeys(sentences)
-    yield from islice(distinct, MAX_NOTES)
+def first_few(remarks: Iterable[Remark]) -> Iterator[Remark]:
+    """The first few different remarks, and a count of the rest."""
+    distinct = list({remark.sentence: remark for remark in remarks}.values())
+    yield from distinct[:MAX_NOTES]
     if len(distinct) > MAX_NOTES:
-        yield f"{len(distinct) - MAX_NOTES:,} more like the last note are left out."
+        yield Remark(f"{len(distinct) - MAX_NOTES:,} more like the last note are left out.")
 
 
-def cleaning(evidence: Evidence) -> Iterator[str]:
-    changes: dict[str, dict[str, None]] = defaultdict(dict)
+# Characters.
+
+
+def cleaning(evidence: Evidence) -> Iterator[Remark]:
+    """What each fix changed."""
+    edits: dict[str, list[Edit]] = defaultdict(list)
     for step in evidence.trace.of(CleanStep):
-        if step.name in _EVERY_TEXT:
+        if step.name not in _EVERY_TEXT:
+            edits[step.component or step.name] += step.edits
+    for name, made in edits.items():
+        yield Remark(f"Cleaning changed the text ({name}): {_list_edits(made, limit=3)}.")
+
+
+def repaired(evidence: Evidence) -> Iterator[Remark]:
+    """Of all that cleaning does, what shows that the text was damaged before it came."""
+    for step in evidence.trace.of(CleanStep):
+        if step.detail:
+            finding = "The text was read in the wrong encoding, and cleaning repaired it"
+        elif step.name in ("unescape_html", "decode_entities"):
+            finding = "The text has HTML entities, and cleaning decoded them"
+        else:
             continue
-        for old, new in dict.fromkeys((edit.old, edit.new) for edit in step.edits):
-            changes[step.name][_edit(old, new)] = None
-    for name, edits in changes.items():
-        yield f"Cleaning changed the text ({name}): {series([*edits], limit=3)}."
+        spans = [edit.span for edit in step.edits[:2]]
+        yield Remark(f"{finding}: {_list_edits(step.edits, limit=2)}.", spans)
+
+
+def _list_edits(edits: Iterable[Edit], limit: int) -> str:
+    different = dict.fromkeys((edit.old, edit.new) for edit in edits)
+    return series([*dict.fromkeys(_edit(old, new) for old, new in different)], limit=limit)
 
 
 def _edit(old: str, new: str) -> str:
@@ -81,17 +99,7 @@ def _edit(old: str, new: str) -> str:
     return f"{quote(old)} became {quote(new)}"
 
 
-def repaired(evidence: Evidence) -> Iterator[str]:
-    """Of all that cleaning does, what shows that the text was damaged before it came."""
-    for step in evidence.trace.of(CleanStep):
-        edits = series([*dict.fromkeys(_edit(edit.old, edit.new) for edit in step.edits)], limit=2)
-        if step.detail:
-            yield f"The text was read in the wrong encoding, and cleaning repaired it: {edits}."
-        elif step.name in ("unescape_html", "decode_entities"):
-            yield f"The text has HTML entities, and cleaning decoded them: {edits}."
-
-
-def invisible(evidence: Evidence, *, only_costly: bool = False) -> Iterator[str]:
+def invisible(evidence: Evidence, *, only_costly: bool = False) -> Iterator[Remark]:
     """With `only_costly`, those that reach the tokens although no emoji or script needs them."""
     text = evidence.text
     kept = {character for word in evidence.words.values() for character in word.text}
@@ -104,131 +112,211 @@ def invisible(evidence: Evidence, *, only_costly: bool = False) -> Iterator[str]
         told.add(character)
         where = f"is typed at position {at:,}" if at < len(text) else "appears during cleaning"
         fate = "goes into the tokens" if character in kept else "is removed or replaced"
-        yield f"An invisible character, {character_name(character)}, {where} and {fate}."
+        sentence = f"An invisible character, {character_name(character)}, {where} and {fate}."
+        yield Remark(sentence, character=character)
 
 
-def look_alike_letters(evidence: Evidence) -> Iterator[str]:
+def look_alike_letters(evidence: Evidence) -> Iterator[Remark]:
+    """Words with a letter of another script, such as a Cyrillic `а` in `apple`."""
     for word in evidence.typed_words:
-        if found := look_alikes(word.text, evidence.latin_text):
-            yield f"The word {quote(word.text)} is not what it seems: {look_alike_clause(found)}."
+        for odd, usual in list(look_alikes(word.text, evidence.latin_text).items())[:1]:
+            finding = f"The word {quote(word.text)} is not what it seems"
+            yield Remark(f"{finding}: {look_alike_clause(odd, usual)}.", [word.span], odd)
 
 
-def dropped(evidence: Evidence) -> Iterator[str]:
+def dropped(evidence: Evidence) -> Iterator[Remark]:
+    """Characters that cleaning keeps, and that still reach no token."""
     for step in evidence.trace.of(Dropped):
-        names = series([*map(character_name, step.text)])
-        yield f"{names} fits no branch of the splitting pattern, so it is dropped."
+        names = series([character_name(character) for character in step.text])
+        sentence = f"{names} fits no branch of the splitting pattern, so it is dropped."
+        if step.component:
+            sentence = f"The pre-tokenizer {step.component} drops {names}."
+        yield Remark(sentence, character=step.text)
     for lost in evidence.trace.of(MissingByte):
-        yield f"The vocabulary lacks a byte of {character_name(lost.character)}, so it is dropped."
+        name = character_name(lost.character)
+        sentence = f"The vocabulary lacks a byte of {name}, so it is dropped."
+        yield Remark(sentence, character=lost.character)
 
 
-def special(evidence: Evidence) -> Iterator[str]:
-    for token in evidence.tokens:
-        if token.origin is Origin.SPECIAL:
-            yield (
-                f"The text {quote(evidence.text[slice(*token.span)])} became a special token, id "
-                f"{token.id}, which the model takes as a signal and not as those characters."
-            )
-
-
-def added(evidence: Evidence) -> Iterator[str]:
-    for word in evidence.words.values():
-        if word.word.branch == "added" and word.text.strip():
-            yield (
-                f"{quote(word.text)} is an added token, id {word.tokens[0].id}, so it is cut out "
-                "whole before the rest of the text is split."
-            )
-
-
-def not_special(evidence: Evidence) -> Iterator[str]:
-    """Text that is a special token to some other model."""
-    for match in regex.finditer(LOOKS_SPECIAL, evidence.text):
-        size = len(places_in(match.span(), evidence.tokens))
-        if size > 1 and len(evidence.tokenizer.ids(match[0])) > 1:
-            verdict = "is not a special token here"
-            if match[0] in evidence.tokenizer.model.vocab:
-                verdict = "is in the vocabulary, but cannot be typed"
-            yield (
-                f"{quote(match[0])} {verdict}, so it is read as ordinary text and costs {size} "
-                "tokens."
-            )
-
-
-def special_taken_apart(evidence: Evidence) -> Iterator[str]:
-    """A real special token that its neighbours keep from being found."""
-    for match in regex.finditer(LOOKS_SPECIAL, evidence.text):
-        size = len(places_in(match.span(), evidence.tokens))
-        if size > 1 and len(evidence.tokenizer.ids(match[0])) == 1:
-            yield (
-                f"{quote(match[0])} is one token on its own, but here it touches other characters "
-                f"and is read as ordinary text, in {size} tokens."
-            )
-
-
-def typed_marker(evidence: Evidence) -> Iterator[str]:
-    suffix = evidence.tokenizer.spelling.suffix
-    if suffix and suffix in evidence.cleaned:
-        yield (
-            f"A typed “{suffix}” is ordinary text and costs tokens of its own: the real word-end "
-            "marker is added by the tokenizer, and cannot be typed."
-        )
-    prefix = evidence.tokenizer.spelling.prefix
-    if prefix and regex.search(rf"(?<!\S){regex.escape(prefix)}\w", evidence.text):
-        typed = [t for t in evidence.tokens if prefix[0].encode() == t.data]
-        if typed:
-            yield (
-                f"A typed “{prefix}” is ordinary text and costs tokens of its own: the real "
-                "marker only shows that a piece continues a word, and cannot be typed."
-            )
-
-
-def pasted_spelling(evidence: Evidence) -> Iterator[str]:
-    """Text such as `ðŁĺĢ`, copied from a list of tokens, unless cleaning happened to repair it."""
-    vocab, spelling = evidence.tokenizer.model.vocab, evidence.tokenizer.spelling
-    suffix = spelling.suffix
-    cleaned = set(evidence.cleaned.lower().split())
-    for chunk in dict.fromkeys(evidence.text.split()):
-        stem = chunk.removesuffix(suffix)
-        listed = stem in vocab or stem + suffix in vocab
-        if listed and len(stem) > 1 and chunk.lower() in cleaned:
-            meant = spelling.data(stem).decode(errors="replace")
-            if meant != stem.removeprefix(spelling.prefix) and "\ufffd" not in meant:
-                yield (
-                    f"{quote(stem)} is how the vocabulary spells {quote(meant)}, but pasted in as "
-                    f"text it is just those {len(stem)} characters: type {quote(meant)} instead."
-                )
-
-
-def weights(evidence: Evidence) -> Iterator[str]:
-    found = _WEIGHTS.search(evidence.text) if evidence.tokenizer.has_clip_rules else None
-    if found:
-        size = counted(len(places_in(found.span(), evidence.tokens)), "token")
-        yield (
-            f"CLIP has no weight syntax, so {quote(found[0])} is {size} of plain text "
-            "(“budget” can count as a web UI does)."
-        )
-
-
-def dear_punctuation(evidence: Evidence) -> Iterator[str]:
+def costly_punctuation(evidence: Evidence) -> Iterator[Remark]:
+    """A punctuation mark whose bytes are not joined."""
     for match in regex.finditer(r"(?!\p{ASCII})\p{P}", evidence.text):
         data = match[0].encode()
         places = places_in(match.span(), evidence.tokens)
         parts = [evidence.tokens[place].data.strip() for place in places]
         if len(parts) > 1 and all(parts) and b"".join(parts) == data:
             name = character_name(match[0])
-            yield f"{name} takes {len(parts)} tokens for its {len(data)} bytes."
+            yield Remark(f"{name} takes {len(parts)} tokens for its {len(data)} bytes.")
 
 
-def unknown(evidence: Evidence) -> Iterator[str]:
+def unknown(evidence: Evidence) -> Iterator[Remark]:
     """For each word that has the unknown token, why it does."""
+    for token in evidence.unknown:
+        word = evidence.words[token.word]
+        reasons = filter(None, (end.why_unknown() for end in word.of(WordEnd)))
+        reason = next(reasons, evidence.tokenizer.model.unknown_because)
+        lost = word.text if len(word.tokens) == 1 else bytes_text(token.data)
+        sentence = f"{quote(lost)} becomes the unknown token {quote(token.piece)} because {reason}."
+        yield Remark(sentence, [token.span])
+
+
+# Text that means something to a tokenizer, or seems to.
+
+
+def special(evidence: Evidence) -> Iterator[Remark]:
+    """Typed text that became a special token."""
     for token in evidence.tokens:
-        if token.origin is Origin.UNKNOWN:
-            word = evidence.words[token.word]
-            reasons = filter(None, (end.why_unknown() for end in word.of(WordEnd)))
-            reason = next(reasons, evidence.tokenizer.model.unknown_because)
-            lost = word.text if len(word.tokens) == 1 else bytes_text(token.data)
-            yield f"{quote(lost)} becomes the unknown token {quote(token.piece)} because {reason}."
+        if token.origin is Origin.SPECIAL:
+            sentence = (
+                f"The text {quote(evidence.text[slice(*token.span)])} became a special token, id "
+                f"{token.id}, which the model takes as a signal and not as those characters."
+            )
+            yield Remark(sentence, [token.span])
 
 
-def _other_libraries(evidence: Evidence) -> Iterator[str]:
-    if note := transformers_note(evidence.text, evidence.tokenizer):
-        yield note
+def added(evidence: Evidence) -> Iterator[Remark]:
+    """Typed text that became an added token."""
+    for word in evidence.words.values():
+        if word.word.branch == "added" and word.text.strip():
+            sentence = (
+                f"{quote(word.text)} is an added token, id {word.tokens[0].id}, so it is cut out "
+                "whole before the rest of the text is split."
+            )
+            yield Remark(sentence, [word.word.span])
+
+
+def not_special(evidence: Evidence, *, whole_alone: bool = False) -> Iterator[Remark]:
+    """Text that looks like a special token and is split: one of some other model or, with
+    `whole_alone`, a real one that its neighbours keep from being found."""
+    for match in regex.finditer(LOOKS_SPECIAL, evidence.text):
+        size = len(places_in(match.span(), evidence.tokens))
+        if size < 2 or (len(evidence.tokenizer.ids(match[0])) == 1) != whole_alone:
+            continue
+        ordinary = f"so it is read as ordinary text and costs {size} tokens"
+        if whole_alone:
+            verdict = (
+                "is one token on its own, but here it touches other characters "
+                f"and is read as ordinary text, in {size} tokens"
+            )
+        elif match[0] in evidence.tokenizer.model.vocab:
+            verdict = f"is in the vocabulary, but cannot be typed, {ordinary}"
+        else:
+            verdict = f"is not a special token here, {ordinary}"
+        yield Remark(f"{quote(match[0])} {verdict}.", [match.span()])
+
+
+def typed_marker(evidence: Evidence) -> Iterator[Remark]:
+    """A `</w>` or a `##` in the text itself."""
+    suffix, prefix = evidence.tokenizer.spelling.suffix, evidence.tokenizer.spelling.prefix
+    if suffix and suffix in evidence.cleaned:
+        yield Remark(
+            f"A typed “{suffix}” is ordinary text and costs tokens of its own: the real word-end "
+            "marker is added by the tokenizer, and cannot be typed."
+        )
+    has_prefix = prefix and regex.search(rf"(?<!\S){regex.escape(prefix)}\w", evidence.text)
+    if has_prefix and any(token.data == prefix[0].encode() for token in evidence.tokens):
+        yield Remark(
+            f"A typed “{prefix}” is ordinary text and costs tokens of its own: the real "
+            "marker only shows that a piece continues a word, and cannot be typed."
+        )
+
+
+def pasted_spelling(evidence: Evidence) -> Iterator[Remark]:
+    """Text such as `ðŁĺĢ`, copied from a list of tokens, unless cleaning happened to repair it."""
+    vocab, spelling = evidence.tokenizer.model.vocab, evidence.tokenizer.spelling
+    cleaned = set(evidence.cleaned.lower().split())
+    for chunk in regex.finditer(r"\S+", evidence.text):
+        stem = chunk[0].removesuffix(spelling.suffix)
+        listed = stem in vocab or stem + spelling.suffix in vocab
+        if listed and len(stem) > 1 and chunk[0].lower() in cleaned:
+            meant = spelling.data(stem).decode(errors="replace")
+            if meant != stem.removeprefix(spelling.prefix) and "\ufffd" not in meant:
+                sentence = (
+                    f"{quote(stem)} is how the vocabulary spells {quote(meant)}, but pasted in as "
+                    f"text it is just those {len(stem)} characters: type {quote(meant)} instead."
+                )
+                yield Remark(sentence, [chunk.span()])
+
+
+def weights(evidence: Evidence) -> Iterator[Remark]:
+    """The syntax of a web UI, such as `(cat:1.2)`."""
+    if evidence.tokenizer.has_clip_rules and (found := _WEIGHTS.search(evidence.text)):
+        size = counted(len(places_in(found.span(), evidence.tokens)), "token")
+        sentence = (
+            f"CLIP has no weight syntax, so {quote(found[0])} is {size} of plain text "
+            "(“budget” can count as a web UI does)."
+        )
+        yield Remark(sentence, [found.span()])
+
+
+# Whitespace, in a tokenizer that keeps it.
+
+
+def trailing_space(evidence: Evidence) -> Iterator[Remark]:
+    """The commonest mistake in a prompt for a language model."""
+    tokens = evidence.tokens
+    ends_in_space = evidence.text.endswith(" ") and evidence.text.strip()
+    space_leads = evidence.has_entry(b" a") or evidence.has_entry(b" the")
+    if ends_in_space and space_leads and tokens and not tokens[-1].data.strip(b" "):
+        yield Remark(
+            f"The space at the end is a token of its own (id {tokens[-1].id}), because a space "
+            "belongs to the word after it: leave it off if a model is to continue the text."
+        )
+
+
+def leading_space(evidence: Evidence) -> Iterator[Remark]:
+    """A typed space beside the one that the tokenizer adds."""
+    text, tokens = evidence.text, evidence.tokens
+    doubled = regex.match(r" \S", text) and evidence.cleaned.startswith("  ")
+    if doubled and len(evidence.tokenizer.ids(text[1:])) == len(tokens) - 1:
+        yield Remark(
+            "The space at the start costs a token, because the tokenizer puts one there itself."
+        )
+
+
+def indentation(evidence: Evidence) -> Iterator[Remark]:
+    """What all the indentation costs, and why the deepest does."""
+    runs = list(regex.finditer(r"(?m)^(?: [ \t]|\t)[ \t]*+(?=\S)", evidence.text))
+    cost = sum(len(_blank_tokens(run.span(), evidence)) for run in runs)
+    if not cost:
+        return
+    deepest = max(runs, key=lambda run: len(run[0]))
+    tokens = _blank_tokens(deepest.span(), evidence)
+    spaces = sum(token.data.count(b" ") for token in tokens)
+    sentence = f"Indentation costs {cost:,} of the {len(evidence.tokens):,} tokens"
+    if "\t" not in deepest[0]:
+        if len(tokens) > 1 and not evidence.has_entry(b"  "):
+            sentence += ", because the vocabulary has no token for two spaces"
+        elif tokens and spaces == len(deepest[0]) - 1:
+            sentence += (
+                f": of {len(deepest[0])} spaces, the last goes with the next word, and the "
+                f"rest take {counted(len(tokens), 'token')}"
+            )
+    yield Remark(f"{sentence}.")
+
+
+def gaps(evidence: Evidence) -> Iterator[Remark]:
+    """Line breaks in a row that were not joined, and doubled spaces."""
+    runs = regex.finditer(r"(?<=\S)(?:(?:\r?\n){2,}+|  ++)(?=\S)", evidence.text)
+    for gap, span in {run[0]: run.span() for run in runs}.items():
+        tokens = _blank_tokens(span, evidence)
+        if gap[0] == " " and tokens:
+            yield Remark(
+                f"A gap of {len(gap)} spaces costs {counted(len(tokens), 'extra token')}, because "
+                "only one space goes with the next word."
+            )
+        elif len({token.word for token in tokens}) > 1:
+            breaks = count(gap.count("\n"), "line break")
+            alone = len(evidence.tokenizer.ids(gap))
+            if alone < len(tokens):
+                yield Remark(
+                    f"The {breaks} in a row are {len(tokens)} tokens because the pattern cuts off "
+                    f"the last whitespace before a word: with nothing after it, "
+                    f"{quote_spaced(gap)} is {counted(alone, 'token')}."
+                )
+
+
+def _blank_tokens(span: Span, evidence: Evidence) -> list[Token]:
+    """Those that are only whitespace. A word's own space, left unjoined, counts to the word."""
+    places = (place for place in places_in(span, evidence.tokens) if place not in evidence.in_words)
+    return [evidence.tokens[place] for place in places if evidence.tokens[place].data.isspace()]

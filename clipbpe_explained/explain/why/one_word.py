@@ -1,7 +1,7 @@
 """Why one word is the tokens that it is, in a sentence."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
@@ -10,7 +10,6 @@ from ...records import Alphabet
 from ...stages.ids import Origin, Token
 from ...stages.split import Word
 from ...traces.causes import BECAUSE, BECAUSE_OF_TWO, Cause
-from ...traces.trace import WordTrace
 from ...wording import (
     bytes_text,
     count,
@@ -22,70 +21,70 @@ from ...wording import (
     series,
 )
 from ..typed_words import TypedWord
-from .boundaries import Boundary
-from .evidence import Evidence
+from .boundaries import Boundary, branch_kind
+from .evidence import Evidence, Remark
 from .variants import Change, Variant, faults, remedy
 
 
-def explain(word: TypedWord, evidence: Evidence) -> tuple[str, str]:
-    """Why a word splits, and a second sentence of detail. A near spelling that is one token says
-    more than any rule does, so it leads."""
-    first, *rest = evidence.tokens[word.first : word.first + word.tokens]
+def why_split(word: TypedWord, evidence: Evidence) -> Iterator[Remark]:
+    """Why a word splits, and perhaps a second sentence of detail.
+
+    A near spelling that is one token says more than any rule does, so it leads.
+    """
+    first, *rest = (evidence.tokens[place] for place in word.places)
     if first.data == b" " and len(rest) == 1 and not evidence.has_entry(b" " + rest[0].data):
         reason = "the vocabulary has no entry that joins it to the space before it"
-        return f"{quote(word.text)} takes 2 tokens because {reason}.", ""
-    for variant in evidence.variants(word):
-        if len(variant.ids) == 1:
-            detail = ""
-            if Change.SPACE in variant.changes and variant.text.startswith(" "):
-                detail = "A word's token includes the space before it, which “␣” stands for."
-            return by_variant(variant), detail
-    boundary = evidence.main_boundary(word.places)
-    detail = boundary.sentences[0]
-    if "contraction" in (boundary.branches or ()):
-        detail = ""  # the first sentence says it all
-    if boundary.causes[0] in (Cause.BEST_SCORE, Cause.NO_PIECE):
-        steps = evidence.words[boundary.left.word].steps
-        detail = evidence.tokenizer.model.verdict(steps) or detail
-    return _because(word.places, boundary, evidence), detail
+        yield Remark(f"{quote(word.text)} takes 2 tokens because {reason}.")
+        return
+    variants = evidence.variants(word)
+    if variants and len(variants[0].ids) == 1:
+        yield by_variant(variants[0])
+        if Change.SPACE in variants[0].changes and variants[0].text.startswith(" "):
+            yield Remark("A word's token includes the space before it, which “␣” stands for.")
+        return
+    boundary = evidence.main_boundary(word)
+    yield Remark(because(word.places, boundary, evidence))
+    verdict = evidence.tokenizer.model.verdict(evidence.words[boundary.left.word].steps)
+    if verdict and boundary.causes[0] in (Cause.BEST_SCORE, Cause.NO_PIECE):
+        yield Remark(verdict)
+    elif "contraction" not in (boundary.branches or ()):  # there the first sentence says it all
+        yield Remark(boundary.sentences[0], boundary=boundary)
 
 
-def by_variant(variant: Variant) -> str:
+def by_variant(variant: Variant) -> Remark:
+    """Put a word's split down to how it differs from a cheaper spelling."""
     partly = ", partly" if len(variant.ids) > 1 else ""
-    return (
+    sentence = (
         f"{quote_spaced(variant.typed)} splits into {variant.tokens:,} tokens{partly} because "
         f"{faults(variant)}: {remedy(variant)}."
     )
+    return Remark(sentence, [variant.span], variant.odd_character)
 
 
-def split(places: range, boundary: Boundary, evidence: Evidence) -> str:
-    """Two sentences that put the tokens at `places` down to one of their boundaries."""
-    tokens = evidence.tokens[places.start : places.stop]
-    setting = f"In this text of {len(evidence.tokens):,} tokens, "
-    if len(tokens) == len(evidence.tokens):
-        setting = ""
-    return f"{setting}{_because(places, boundary, evidence)} {boundary.sentences[0]}"
-
-
-def _because(places: range, boundary: Boundary, evidence: Evidence) -> str:
+def because(places: range, boundary: Boundary, evidence: Evidence) -> str:
+    """Put the split of the tokens at `places` down to one of their boundaries."""
     tokens = evidence.tokens[places.start : places.stop]
     text = bytes_text(b"".join(token.data for token in tokens)).strip()
-    pieces = series([*map(quote_token, tokens)], "tokens", limit=7)
-    cause = boundary.causes[0]
     words = [evidence.words[index].word for index in dict.fromkeys(t.word for t in tokens)]
-    because = (BECAUSE_OF_TWO if len(tokens) == 2 else BECAUSE).get(cause, BECAUSE[Cause.PATTERN])
+    cause, reason = boundary.causes[0], None
     if boundary.branches:
-        because = _for_the_pattern(words) or because
+        reason = _for_the_pattern(words)
+        if component := evidence.words[boundary.right.word].word.component:
+            reason = reason or f"the pre-tokenizer {component} cuts it there"
     elif cause is Cause.INSIDE_CHARACTER and len(text) > 1:
         cut = quote(_character_at(boundary, evidence))
-        because = f"tokens are built from bytes, and here the bytes of {cut} are not all joined"
+        reason = f"tokens are built from bytes, and here the bytes of {cut} are not all joined"
     elif regex.fullmatch("[0-9]{2,}", text) and not evidence.tokenizer.what_if:
-        because = _for_a_number(text, tokens, evidence) or because
+        reason = _for_a_number(text, tokens, evidence)
+    if reason is None:
+        usual = BECAUSE_OF_TWO if len(tokens) == 2 else BECAUSE
+        reason = usual.get(cause, BECAUSE[Cause.PATTERN])
+    pieces = series([quote_token(token) for token in tokens], "tokens", limit=7)
     model_cuts_too = 1 < len(words) < len(tokens)
     beyond_a_contraction = len(words) > 2 and any(w.branch == "contraction" for w in words)
     if model_cuts_too or beyond_a_contraction:
         pieces += ", partly"
-    return f"{quote(unicodedata.normalize('NFC', text))} splits into {pieces} because {because}."
+    return f"{quote(unicodedata.normalize('NFC', text))} splits into {pieces} because {reason}."
 
 
 def _character_at(boundary: Boundary, evidence: Evidence) -> str:
@@ -98,23 +97,13 @@ def _character_at(boundary: Boundary, evidence: Evidence) -> str:
 
 
 def _for_a_number(digits: str, tokens: Sequence[Token], evidence: Evidence) -> str | None:
+    """People expect a number to be cut by its value, so its split gets a reason of its own."""
     if any(len(token.data.strip()) > 1 for token in tokens):
         return "a number is split like any other word, with no regard for place value"
     pairs = (f"{left}{right}".encode() for left, right in pairwise(digits))
     if evidence.tokenizer.rules and not any(map(evidence.has_entry, pairs)):
         return "the vocabulary joins no two of these digits, so each is a token"
     return None
-
-
-_CONTENTS = {
-    "letters": "letters",
-    "word": "letters",
-    "number": "digits",
-    "digits": "digits",
-    "short_number": "digits",
-    "other": "punctuation",
-    "punctuation": "punctuation",
-}
 
 
 def _for_the_pattern(words: Sequence[Word]) -> str | None:
@@ -125,7 +114,7 @@ def _for_the_pattern(words: Sequence[Word]) -> str | None:
     if "ideograph" in branches:
         return "each ideograph is set apart as a word of its own"
     if "contraction" in branches:
-        (first, *_) = (word for word in words if word.branch == "contraction")
+        first = next(word for word in words if word.branch == "contraction")
         return f"the pattern takes {quote(first.text)} as a contraction, and a word of its own"
     if branches == ["letters"] and regex.match(r"\p{P}", words[1].text):
         return f"the pattern starts a new word at {quote(words[1].text[0])}"
@@ -133,7 +122,7 @@ def _for_the_pattern(words: Sequence[Word]) -> str | None:
         return "the pattern takes each digit on its own"
     if branches == ["short_number"]:
         return "the pattern takes at most three digits at a time, from the left"
-    contents = [*dict.fromkeys(_CONTENTS.get(branch, "") for branch in branches)]
+    contents = [*dict.fromkeys(branch_kind(branch).contents for branch in branches)]
     if len(contents) == 1 or "" in contents:
         return None
     if "other" in branches and not regex.search(r"\p{P}", "".join(word.text for word in words)):
@@ -142,22 +131,24 @@ def _for_the_pattern(words: Sequence[Word]) -> str | None:
     return f"the pattern keeps {series(contents)} apart{each_digit}"
 
 
-def whole(word: WordTrace, evidence: Evidence) -> tuple[str, str]:
-    """Why a word is one token, and a second sentence of detail."""
-    (token,), merges = word.tokens, word.merges
+def why_whole(evidence: Evidence) -> Iterator[Remark]:
+    """Why a text is one token, and perhaps a second sentence of detail."""
+    (word,) = evidence.words.values()
     opening = f"{quote_spaced(word.text)} is one token because"
     unit = "byte" if word.alphabet is Alphabet.BYTES else "character"
-    if token.origin is Origin.SPECIAL:
-        return f"{opening} it is a special token, which is never taken apart.", ""
-    if word.word.branch == "added":
-        return f"{opening} it is an added token, which is cut out before any splitting.", ""
-    if merges:
+    if word.tokens[0].origin is Origin.SPECIAL:
+        yield Remark(f"{opening} it is a special token, which is never taken apart.")
+    elif word.word.branch == "added":
+        yield Remark(f"{opening} it is an added token, which is cut out before any splitting.")
+    elif merges := word.merges:
+        yield Remark(f"{opening} merge rules join its {count(len(word.symbols), unit)} together.")
         last = f"{quote_rule(merges[-1].pair, word.alphabet)} (rank {merges[-1].rank:,})"
-        symbols, rules = count(len(word.symbols), unit), counted(len(merges), "rule")
-        detail = f"It takes {rules}{', ending with' if merges[1:] else ','} {last}."
-        return f"{opening} merge rules join its {symbols} together.", detail
-    if word.symbols:
-        return f"{opening} it comes to a single {unit}, so there is nothing to merge.", ""
-    if verdict := evidence.tokenizer.model.verdict(word.steps):
-        return f"{opening} no split of it scores higher.", verdict
-    return f"{opening} the vocabulary lists it whole.", ""
+        ending = "ending with " if len(merges) > 1 else ""
+        yield Remark(f"It takes {counted(len(merges), 'rule')}, {ending}{last}.")
+    elif word.symbols:
+        yield Remark(f"{opening} it comes to a single {unit}, so there is nothing to merge.")
+    elif verdict := evidence.tokenizer.model.verdict(word.steps):
+        yield Remark(f"{opening} no split of it scores higher.")
+        yield Remark(verdict)
+    else:
+        yield Remark(f"{opening} the vocabulary lists it whole.")

@@ -2,20 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice, pairwise
 
 import regex
 
 from ...stages.frame import Frame
-from ...stages.ids import Origin
-from ...traces.causes import Cause
 from ...wording import count, counted, quote, quote_spaced, series
 from ...writing_systems import script_of
 from ..typed_words import LOOKS_SPECIAL, TypedWord
 from ..vocabulary import Vocabulary
-from . import notes, one_word, whitespace
+from . import notes, one_word
 from .boundaries import is_false_contraction
-from .evidence import Evidence
+from .evidence import Evidence, Remark
 from .variants import Change, faults, remedy
 
 # A script counts as poorly served if it has less than this share of the vocabulary's entries,
@@ -27,45 +26,51 @@ _DAMAGE = {Change.ENCODING, Change.INVISIBLE, Change.LOOK_ALIKE}
 _WITHOUT_SPACES = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]")
 
 
-def summarise(
-    evidence: Evidence, *, with_cut: bool = True, brief: bool = False
-) -> tuple[str, Cause | None]:
-    """The summary, and the cause of the split that it is about.
-
-    `brief` asks for the first sentence only, which often needs no re-run.
-    """
+def summary(evidence: Evidence, *, with_cut: bool = True) -> Iterator[Remark]:
+    """The sentences of the summary. They come lazily, as the first often needs no re-run."""
     if not evidence.tokens:
         why = "the tokenizer keeps nothing of this text" if evidence.text else "the text is empty"
-        return f"There are no tokens, because {why}.", None
-    if len(evidence.tokens) == 1 and evidence.tokens[0].origin is not Origin.UNKNOWN:
-        (word,) = evidence.words.values()
-        reason, detail = one_word.whole(word, evidence)
-        for surprise in chain(notes.repaired(evidence), notes.look_alike_letters(evidence)):
-            return f"{surprise} {reason}", None
-        return f"{reason} {detail}".strip(), None
+        yield Remark(f"There are no tokens, because {why}.")
+    elif len(evidence.tokens) == 1 and not evidence.unknown:
+        damage = chain(notes.repaired(evidence), notes.look_alike_letters(evidence))
+        yield from islice(chain(islice(damage, 1), one_word.why_whole(evidence)), 2)
+    else:
+        findings = list(_cut_off(evidence)) if with_cut else []
+        findings += list(islice(_surprises(evidence), 1)) or _poorly_served_script(evidence)
+        if findings:
+            yield from _with_costliest(findings, evidence)
+        elif contraction := _false_contraction(evidence):
+            yield from contraction
+        elif evidence.costliest:
+            yield from _split_words(evidence)
+        else:
+            yield from _no_split_word(evidence)
 
-    cut = [*_cut_off(evidence)] if with_cut else []
-    surprise = next(_surprises(evidence), "")
-    findings = [*cut, surprise] if surprise else cut
-    costly = evidence.costliest
-    cause = evidence.main_boundary(costly[0].places).causes[0] if costly and not brief else None
-    if not findings:
-        if bitten := _false_contraction(evidence):
-            return bitten, Cause.PATTERN
-        return (_split_words(evidence, brief), cause) if costly else _no_split_word(evidence)
-    if _unknown_words(evidence):
-        cause = None
-    others = [word for word in costly if quote(word.text)[1:-1] not in surprise]
+
+def summarise(evidence: Evidence) -> tuple[str, None]:
+    """This goes when nothing imports it."""
+    return " ".join(map(str, summary(evidence))), None
+
+
+def _with_costliest(findings: list[Remark], evidence: Evidence) -> Iterator[Remark]:
+    """The findings, and then the costliest of the words that they do not quote."""
+    *earlier, last = findings
+    yield from earlier
+    quoted = {at for span in last.quotes for at in range(*span)}
+    told = {word.text for word in evidence.typed_words if quoted.issuperset(range(*word.span))}
+    others = [word for word in evidence.costliest if word.text not in told]
     others = [word for word in others if not regex.fullmatch(LOOKS_SPECIAL, word.text)]
     if not others or len(evidence.typed_words) == 1:
-        return " ".join(findings), cause
-    listing = _costliest(others)
-    if len(findings) == 1:
-        return f"{findings[0]} The {listing}.", cause
-    return f"{findings[0]} {findings[1].removesuffix('.')}; the {listing}.", cause
+        yield last
+    elif earlier:
+        yield replace(last, afterthought=f"the {_costliest(others)}")
+    else:
+        yield last
+        yield Remark(f"The {_costliest(others)}.")
 
 
-def _cut_off(evidence: Evidence) -> Iterator[str]:
+def _cut_off(evidence: Evidence) -> Iterator[Remark]:
+    """What does not fit in the model's row."""
     tokens = evidence.tokens
     for row in evidence.trace.of(Frame):
         if row.dropped:
@@ -75,13 +80,13 @@ def _cut_off(evidence: Evidence) -> Iterator[str]:
                 if row.kept in word.places[1:]:
                     lost = f"the end of {quote(word.text, 30)}, or anything after it"
             verb = "is" if len(row.dropped) == 1 else "are"
-            yield (
+            yield Remark(
                 f"{len(row.dropped):,} of the text's {len(tokens):,} tokens {verb} cut off, "
                 f"because there is room for only {row.kept:,}: the model never sees {lost}."
             )
 
 
-def _surprises(evidence: Evidence) -> Iterator[str]:
+def _surprises(evidence: Evidence) -> Iterator[Remark]:
     """Lazily, whatever is wrong with the text or easy to miss, the worst first."""
     return chain(
         _unknown(evidence),
@@ -92,51 +97,47 @@ def _surprises(evidence: Evidence) -> Iterator[str]:
         notes.look_alike_letters(evidence),
         notes.invisible(evidence, only_costly=True),
         notes.not_special(evidence),
-        notes.special_taken_apart(evidence),
-        whitespace.trailing_space(evidence),
-        whitespace.leading_space(evidence),
+        notes.not_special(evidence, whole_alone=True),
+        notes.trailing_space(evidence),
+        notes.leading_space(evidence),
         notes.special(evidence),
         notes.added(evidence),
         notes.repaired(evidence),
         notes.weights(evidence),
-        whitespace.indentation(evidence),
-        _poorly_served_script(evidence),
+        notes.indentation(evidence),
     )
 
 
-def _unknown_words(evidence: Evidence) -> list[TypedWord]:
-    places = {at for at, token in enumerate(evidence.tokens) if token.origin is Origin.UNKNOWN}
-    return [word for word in evidence.typed_words if places.intersection(word.places)]
-
-
-def _unknown(evidence: Evidence) -> Iterator[str]:
-    unknown = [token for token in evidence.tokens if token.origin is Origin.UNKNOWN]
+def _unknown(evidence: Evidence) -> Iterator[Remark]:
+    """Text that the model cannot read, with a spelling that it can if there is one."""
+    unknown, words = evidence.unknown, evidence.unknown_words
     if not unknown:
         return
     piece = quote(unknown[0].piece)
-    lost = [*dict.fromkeys(quote(evidence.text[slice(*t.span)].strip(), 20) for t in unknown)]
-    words = _unknown_words(evidence)
+    lost = {quote(evidence.text[slice(*token.span)].strip(), 20): token.span for token in unknown}
     if words and all(regex.fullmatch(LOOKS_SPECIAL, word.text) for word in words):
         yield from notes.not_special(evidence)
     variants = evidence.variants(words[0]) if words else []
     if len(lost) > 1:
         hint = f", though {remedy(variants[0])}" if variants else ""
-        yield (
-            f"The model cannot read {series(lost, limit=3)}, which become the unknown token "
+        sentence = (
+            f"The model cannot read {series(list(lost), limit=3)}, which become the unknown token "
             f"{piece} ({len(unknown):,} of {len(evidence.tokens):,} tokens){hint}."
         )
+        yield Remark(sentence, list(lost.values())[:3])
     elif variants:
         best = variants[0]
         verb = "becomes" if words[0].tokens == 1 else "has"
-        yield (
+        sentence = (
             f"{quote_spaced(best.typed)} {verb} the unknown token {piece} because "
             f"{faults(best)}: {remedy(best)}."
         )
+        yield Remark(sentence, [best.span], best.odd_character)
     else:
         yield from notes.unknown(evidence)
 
 
-def _damaged(evidence: Evidence) -> Iterator[str]:
+def _damaged(evidence: Evidence) -> Iterator[Remark]:
     """A word that costs more than it should, for a reason that does not show."""
     for word in evidence.costliest:
         if not (word.text.isascii() and word.text.isprintable()):
@@ -146,7 +147,8 @@ def _damaged(evidence: Evidence) -> Iterator[str]:
                     yield one_word.by_variant(variant)
 
 
-def _poorly_served_script(evidence: Evidence) -> Iterator[str]:
+def _poorly_served_script(evidence: Evidence) -> Iterator[Remark]:
+    """A text that is cut up often, in a script that the vocabulary has little of."""
     tokenizer, size = evidence.tokenizer, len(evidence.tokens)
     if evidence.text.isascii() or tokenizer.what_if or not evidence.costliest:
         return
@@ -161,16 +163,16 @@ def _poorly_served_script(evidence: Evidence) -> Iterator[str]:
     entries, total = len(vocabulary.in_script(script)), len(vocabulary.pieces)
     if entries < FEW_ENTRIES * total:
         characters = count(len("".join(evidence.text.split())), "character")
-        finding = (
+        yield Remark(
             f"The text takes {size:,} tokens for {characters} because the vocabulary has little "
             f"{script}: {entries:,} of its {total:,} entries have a whole character of that script."
         )
         if len(evidence.typed_words) == 1:
-            finding += " " + evidence.main_boundary(evidence.costliest[0].places).sentences[0]
-        yield finding
+            boundary = evidence.main_boundary(evidence.costliest[0])
+            yield Remark(boundary.sentences[0], boundary=boundary)
 
 
-def _false_contraction(evidence: Evidence) -> str | None:
+def _false_contraction(evidence: Evidence) -> list[Remark]:
     """A word in single quotes whose first letters the pattern took as a contraction."""
     tokens, words = evidence.tokens, evidence.words
     for index, (left, right) in enumerate(pairwise(tokens)):
@@ -180,32 +182,45 @@ def _false_contraction(evidence: Evidence) -> str | None:
             if end < len(tokens) and tokens[end].data == b"'":
                 end += 1
             places = range(index + 1 - len(first.tokens), end)
-            return one_word.split(places, evidence.boundary(index), evidence)
-    return None
+            boundary = evidence.boundary(index)
+            reason = one_word.because(places, boundary, evidence)
+            detail = Remark(boundary.sentences[0], boundary=boundary)
+            return [Remark(_setting(len(places), evidence) + reason), detail]
+    return []
 
 
-def _split_words(evidence: Evidence, brief: bool) -> str:
+def _setting(tokens: int, evidence: Evidence) -> str:
+    """The opening of a sentence that is about `tokens` of the text's tokens, if not all."""
+    size = len(evidence.tokens)
+    return "" if tokens == size else f"In this text of {size:,} tokens, "
+
+
+def _split_words(evidence: Evidence) -> Iterator[Remark]:
     """For a text with nothing wrong: the words that cost most, and why the first does."""
     first, *others = evidence.costliest
-    size = len(evidence.tokens)
-    rows = [row for row in evidence.trace.of(Frame) if row.room / 2 < size <= row.room]
-    if first.tokens == size or not (rows or others):
-        setting = "" if first.tokens == size else f"In this text of {size:,} tokens, "
-        return setting + " ".join(one_word.explain(first, evidence)).strip()
+    size, setting = len(evidence.tokens), _setting(first.tokens, evidence)
+    rooms = [row.room for row in evidence.trace.of(Frame) if row.room / 2 < size <= row.room]
+    reasons = one_word.why_split(first, evidence)
+    if first.tokens == size or not (rooms or others):
+        reason = next(reasons)
+        yield replace(reason, sentence=setting + reason.sentence)
+        yield from reasons
+        return
     listing = _costliest(evidence.costliest)
-    if rows:
-        opening = f"The text fits, with {size:,} tokens of {rows[0].room:,}, and its {listing}."
+    if rooms:
+        yield Remark(f"The text fits, with {size:,} tokens of {rooms[0]:,}, and its {listing}.")
     elif len(others) > 1:
-        opening = f"The text has {size:,} tokens, and its {listing}."
+        yield Remark(f"The text has {size:,} tokens, and its {listing}.")
     else:
-        opening = (
-            f"In this text of {size:,} tokens, {quote(first.text, 30)} splits into "
-            f"{first.tokens:,} and {quote(others[0].text, 30)} into {others[0].tokens:,}."
+        yield Remark(
+            f"{setting}{quote(first.text, 30)} splits into {first.tokens:,} and "
+            f"{quote(others[0].text, 30)} into {others[0].tokens:,}."
         )
-    return opening if brief else f"{opening} {one_word.explain(first, evidence)[0]}"
+    yield next(reasons)
 
 
 def _costliest(words: list[TypedWord]) -> str:
+    """The first three of `words` with their costs, to follow "the" or "its"."""
     first, *others = words[:3]
     costs = [f"{quote(first.text, 24)} ({first.tokens:,} tokens)"]
     costs += [f"{quote(word.text, 24)} ({word.tokens:,})" for word in others]
@@ -213,19 +228,18 @@ def _costliest(words: list[TypedWord]) -> str:
     return f"costliest {noun}{'s are' if others else ' is'} {series(costs)}"
 
 
-def _no_split_word(evidence: Evidence) -> tuple[str, Cause | None]:
+def _no_split_word(evidence: Evidence) -> Iterator[Remark]:
+    """For a text whose words are all whole: what the tokens between them are."""
     tokens, words = evidence.tokens, evidence.typed_words
-    rest = [token for place, token in enumerate(tokens) if place not in evidence.in_words]
-    blank = sum(token.data.isspace() for token in rest)
     if not words:
-        return f"The text is only whitespace, and takes {len(tokens):,} tokens.", None
-    each = f"each of the {len(words):,} words" if words[1:] else quote(words[0].text)
-    opening = f"No word splits: {each} is one token"
-    if not rest:
-        summary = f"{opening}."
-    else:
+        yield Remark(f"The text is only whitespace, and takes {len(tokens):,} tokens.")
+        return
+    yield from islice(chain(notes.gaps(evidence), notes.costly_punctuation(evidence)), 1)
+    each = f"each of the {len(words):,} words" if len(words) > 1 else quote(words[0].text)
+    sentence = f"No word splits: {each} is one token"
+    if rest := [token for place, token in enumerate(tokens) if place not in evidence.in_words]:
+        blank = sum(token.data.isspace() for token in rest)
         kinds = {"punctuation": len(rest) - blank, "whitespace": blank}
         costs = [f"{kind} takes {counted(n, 'more token')}" for kind, n in kinds.items() if n]
-        summary = f"{opening}, and {series(costs)}."
-    first = islice(chain(whitespace.gaps(evidence), notes.dear_punctuation(evidence)), 1)
-    return " ".join([*first, summary]), None
+        sentence += f", and {series(costs)}"
+    yield Remark(f"{sentence}.")

@@ -11,9 +11,9 @@ from ...engine.composed import ComposedTokenizer
 from ...errors import Error
 from ...records import Span
 from ...stages.ids import Origin, Token
+from ...traces.trace import Trace
 from ...wording import INVISIBLE, character_name, code_points, counted, quote, quote_spaced
 from ...writing_systems import is_latin_text, look_alikes, script_of
-from ..tracing import trace
 from ..typed_words import TypedWord
 
 LONGEST_WORD = 100
@@ -36,6 +36,7 @@ class Change(StrEnum):
     SPACE = "space"
     """A leading space is added, or taken off."""
     CASE = "case"
+    """Lower case, capitals, or one capital at the start."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,15 @@ class Variant:
         unseen = {Change.ENCODING, Change.INVISIBLE, Change.LOOK_ALIKE, Change.QUOTE, Change.FORM}
         return unseen.issuperset(self.changes)
 
+    @property
+    def odd_character(self) -> str:
+        """The typed word's first invisible character or look-alike letter, if that was mended."""
+        if Change.INVISIBLE in self.changes:
+            return stray_invisibles(_decoded_again(self.typed))[0]
+        if Change.LOOK_ALIKE in self.changes:
+            return _first_look_alike(self)[0]
+        return ""
+
 
 # Joiners and selectors belong in emoji, and in scripts such as Persian and Devanagari.
 NEEDED = regex.compile(
@@ -73,8 +83,8 @@ def stray_invisibles(text: str) -> list[str]:
     >>> stray_invisibles("a\\u200db\\n👩\\u200d🚀")
     ['\\u200d']
     """
-    found = (m for m in INVISIBLE.finditer(text) if not NEEDED.match(text, m.start()))
-    return [match[0] for match in found if not _NOT_STRAY.match(match[0])]
+    found = (m[0] for m in INVISIBLE.finditer(text) if not NEEDED.match(text, m.start()))
+    return [character for character in found if not _NOT_STRAY.match(character)]
 
 
 def _without_invisibles(word: str) -> str:
@@ -84,6 +94,7 @@ def _without_invisibles(word: str) -> str:
 
 
 def _decoded_again(word: str) -> str:
+    """Undo a wrong encoding: `cafÃ©` becomes `café`."""
     if not _MOJIBAKE.search(word):
         return word
     import ftfy  # slow to load, and seldom needed
@@ -143,59 +154,61 @@ def variants_of(
     latin_text: bool,
 ) -> list[Variant]:
     """The cheaper spellings of a `word` of `text` that came to `tokens`, the cheapest first."""
-    if len(word.text) > LONGEST_WORD or _cost(tokens) == (0, 1):
+    if len(word.text) > LONGEST_WORD or (len(tokens) == 1 and not _has_unknown(tokens)):
         return []
     start, end = word.span
     ids = [token.id for token in tokens]
-    after_space = text[start - 1 : start] == " " and tokens[0].data.startswith(b" ")
-    if after_space and tokenizer.ids(" " + word.text) == ids:
-        spaces = [" ", ""] if start == 1 else [" "]  # between two words, the space has to stay
-    else:
-        spaces = [""] if text[start - 1 : start] == " " or word.text[0].isspace() else ["", " "]
-    typed = spaces[0] + word.text
-
-    found: list[Variant] = []
+    spaces = _spaces_before(word, tokens, text, tokenizer)
+    typed, span = spaces[0] + word.text, (start - len(spaces[0]), end)
     typed_words = list(tokenizer.words(typed))
+    found: list[Variant] = []
     candidates = respellings(word.text, spaces=spaces, latin_text=latin_text)
     for candidate, changes in sorted(candidates, key=lambda each: len(each[1])):
         if Change.SPACE not in changes and list(tokenizer.words(candidate)) == typed_words:
             continue  # cleaning undoes the change
-        cheaper = _ids_or_none(candidate, tokenizer)
-        if not cheaper or (0, len(cheaper)) >= _cost(tokens):
+        try:
+            new_ids = tuple(tokenizer.ids(candidate))
+        except (Error, KeyError):  # a small vocabulary may have no way to spell it
+            continue
+        if not new_ids or (len(new_ids) >= len(ids) and not _has_unknown(tokens)):
             continue
         # Beside its neighbours a word may split otherwise than alone. Only a space can mend that.
         if Change.SPACE not in changes and tokenizer.ids(typed) != ids:
             continue
-        simpler = (v for v in found if set(v.changes) < set(changes) or v.ids == cheaper)
-        if all(len(cheaper) < len(v.ids) for v in simpler) and _is_sound(candidate, tokenizer):
-            span = start - len(spaces[0]), end
-            found.append(Variant(candidate, cheaper, changes, typed, span, len(tokens)))
+        simpler = (v for v in found if set(v.changes) < set(changes) or v.ids == new_ids)
+        if all(len(new_ids) < len(v.ids) for v in simpler) and _is_sound(candidate, tokenizer):
+            found.append(Variant(candidate, new_ids, changes, typed, span, len(tokens)))
     return sorted(found, key=lambda variant: len(variant.ids))
 
 
-def _cost(tokens: Sequence[Token]) -> tuple[int, int]:
-    return sum(token.origin is Origin.UNKNOWN for token in tokens), len(tokens)
+def _spaces_before(
+    word: TypedWord, tokens: Sequence[Token], text: str, tokenizer: ComposedTokenizer
+) -> list[str]:
+    """What may be put before a word, starting with what its tokens have there now."""
+    start, _ = word.span
+    if text[start - 1 : start] != " ":
+        return [""] if word.text[0].isspace() else ["", " "]
+    ids = [token.id for token in tokens]
+    if tokens[0].data.startswith(b" ") and tokenizer.ids(" " + word.text) == ids:
+        return [" ", ""] if start == 1 else [" "]  # between two words, the space has to stay
+    return [""]
 
 
-def _ids_or_none(text: str, tokenizer: ComposedTokenizer) -> tuple[int, ...]:
-    try:
-        return tuple(tokenizer.ids(text))
-    except (Error, KeyError):  # a small vocabulary may have no way to spell it
-        return ()
+def _has_unknown(tokens: Sequence[Token]) -> bool:
+    return any(token.origin is Origin.UNKNOWN for token in tokens)
 
 
 def _is_sound(text: str, tokenizer: ComposedTokenizer) -> bool:
     """Whether `text` has no unknown token, and a live object agrees on its ids."""
     try:
-        traced = trace(text, tokenizer)
+        traced = Trace.run(text, tokenizer)
     except Error:
         return False
-    unknown, _ = _cost(traced.tokens)
-    return not unknown and traced.own_ids is None
+    return not _has_unknown(traced.tokens) and traced.own_ids is None
 
 
 def faults(variant: Variant) -> str:
-    """What makes the typed word dearer than its variant, to follow "because"."""
+    """What makes the typed word cost more than its variant, to follow "because"."""
     return ", and ".join(_fault(change, variant) for change in variant.changes)
 
 
@@ -206,13 +219,18 @@ def remedy(variant: Variant) -> str:
     return f"{opening}{quote_spaced(variant.text)} is {counted(len(variant.ids), 'token')}"
 
 
-def look_alike_clause(found: dict[str, str]) -> str:
-    """Name the first of a word's look-alike letters, and its script."""
-    odd, usual = next(iter(found.items()))
+def look_alike_clause(odd: str, usual: str) -> str:
+    """Name a look-alike letter, and the scripts of the two."""
     return (
         f"its {quote(odd)} is {script_of(odd)} ({character_name(odd)}), "
         f"and only looks like the {script_of(usual)} {quote(usual)}"
     )
+
+
+def _first_look_alike(variant: Variant) -> tuple[str, str]:
+    word = _without_invisibles(_decoded_again(variant.typed))
+    found = look_alikes(word, is_latin_text(variant.text)) or look_alikes(word, latin_text=True)
+    return next(iter(found.items()))
 
 
 def _fault(change: Change, variant: Variant) -> str:
@@ -221,12 +239,9 @@ def _fault(change: Change, variant: Variant) -> str:
         case Change.ENCODING:
             return "it was read in the wrong encoding"
         case Change.INVISIBLE:
-            name = character_name(stray_invisibles(_decoded_again(typed))[0])
-            return f"it has an invisible character, {name}"
+            return f"it has an invisible character, {character_name(variant.odd_character)}"
         case Change.LOOK_ALIKE:
-            word = _without_invisibles(_decoded_again(typed))
-            to_latin = is_latin_text(variant.text)
-            return look_alike_clause(look_alikes(word, to_latin) or look_alikes(word, True))
+            return look_alike_clause(*_first_look_alike(variant))
         case Change.QUOTE:
             return f"its apostrophe is the curly one, {character_name('’')}"
         case Change.FORM:
