@@ -257,7 +257,7 @@ def test_an_added_token_is_called_one():
 def test_a_split_that_the_live_object_does_not_make_is_not_explained():
     live = fresh_gpt2()
     tokenizer = bpe.load(live)
-    tokenizer.live_encode = lambda text: [11, 22]
+    tokenizer = tokenizer.replaced(live_encode=lambda text: [11, 22])
     result = bpe.why("strawberry", tokenizer)
     assert (result.own_ids, result.boundaries, result.tokens) == ((11, 22), (), ())
     assert "is not explained" in result.summary and "[11 22]" in flat(on_terminal(result))

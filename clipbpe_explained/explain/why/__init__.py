@@ -83,10 +83,15 @@ def why(text: str, tokenizer: Choice = None) -> Why:
 
 def why_of(traced: Trace, tokenizer: ComposedTokenizer) -> Why:
     """`why`, for a text that `tokenizer` has already traced."""
-    common = about(tokenizer) | {"text": traced.text}
     if traced.own_ids is not None:
         sentences = " ".join(not_reproduced(traced))
-        return Why(sentences, **common, cause=None, own_ids=tuple(traced.own_ids))
+        return Why(
+            sentences,
+            **about(tokenizer),
+            cause=None,
+            text=traced.text,
+            own_ids=tuple(traced.own_ids),
+        )
     evidence = Evidence(traced, tokenizer)
     boundaries = tuple(evidence.boundary(index) for index in range(len(evidence.tokens) - 1))
     different = {word.text: word for word in evidence.words.values()}.values()
@@ -97,7 +102,8 @@ def why_of(traced: Trace, tokenizer: ComposedTokenizer) -> Why:
     routine = list(notes.first_few(notes.cleaning(evidence)))
     surprising = list(notes.beyond_cleaning(evidence))
     return Why(
-        **common,
+        **about(tokenizer),
+        text=traced.text,
         summary=" ".join(map(str, said)),
         cause=_main_cause(told, evidence),
         tokens=tuple(evidence.tokens),
