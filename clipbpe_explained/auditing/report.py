@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from ..captions.source import Caption
 from ..io.disk import PathLike, new_file
-from ..records import Showable, record
+from ..io.inputs import Inputs
+from ..records import Showable, door, record
 from ..wording import visible
 
 
@@ -28,6 +30,7 @@ class LongText(Place):
     text: str
     tokens: int
     lost: str
+    """As it was typed, up to 5,000 characters."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class ScriptCost(Place):
-    """The cleaned words of one script, and where the first of them is."""
+    """The cleaned words of one script, without whitespace, and where the first of them is.
+
+    A word in two scripts counts under both names joined (`Han + Hiragana`), or as `Mixed`.
+    """
 
     script: str
     characters: int
@@ -91,57 +97,56 @@ class Audit(Showable):
     changed: int
     """Texts in which cleaning changed more than case and spacing."""
     bad_rows: int
-    source: str = field(repr=False)
-    tokenizer: str = field(repr=False)
-    what_if: str = field(repr=False)
-    limit: int | None = field(repr=False)
+    source: str
+    tokenizer: str
+    what_if: str
+    limit: int | None
     """How many tokens of a text the model reads. None if the tokenizer does not say."""
-    lost_tokens: int = field(repr=False)
-    lengths: Mapping[int, int] = field(repr=False)
+    lost_tokens: int
+    lengths: Mapping[int, int]
     """For each length in tokens, how many texts have it."""
-    longest: tuple[LongText, ...] = field(repr=False)
-    costly_words: tuple[CostlyWord, ...] = field(repr=False)
-    """By the tokens that would be saved if the word were one token."""
-    cleaning: tuple[Finding, ...] = field(repr=False)
-    invisible: tuple[Finding, ...] = field(repr=False)
-    scripts: tuple[ScriptCost, ...] = field(repr=False)
-    problems: tuple[BadRow, ...] = field(repr=False)
-    notes: tuple[str, ...] = field(repr=False)
-    read_as: str = field(default="", repr=False)
+    longest: tuple[LongText, ...]
+    """The 100 longest of the texts over the limit."""
+    costly_words: tuple[CostlyWord, ...]
+    """The 30 words that would save most tokens if they were one token."""
+    cleaning: tuple[Finding, ...]
+    invisible: tuple[Finding, ...]
+    scripts: tuple[ScriptCost, ...]
+    problems: tuple[BadRow, ...]
+    """The first 100 bad rows."""
+    notes: tuple[str, ...]
+    read_as: str = ""
     """How the source was read, in a few words. Empty for an iterable of strings."""
-    unknown_tokens: int | None = field(default=None, repr=False)
+    unknown_tokens: int | None = None
     """How many tokens are the unknown token. None if the tokenizer has none."""
-    unknown_rate: float | None = field(default=None, repr=False)
+    unknown_rate: float | None = None
     """The same, as a share of all tokens."""
-    unknown_texts: int = field(default=0, repr=False)
-    unknown_words: tuple[Example, ...] = field(default=(), repr=False)
-    """The first different words that gave the unknown token."""
+    unknown_texts: int = 0
+    unknown_words: tuple[Example, ...] = ()
+    """The first 100 different words that gave the unknown token."""
+    unreadable_rows: int = 0
+    """The bad rows that have a NUL, or bytes that are not valid in the file's encoding."""
+    one_text_a_file: bool = False
+    """Whether texts came from the small files of a folder or a shard."""
+    inputs: Inputs = field(default=Inputs(), metadata={"implied": True})
+
+    def __repr__(self) -> str:
+        shown = "texts", "tokens", "over_limit", "changed", "bad_rows"
+        return f"Audit({', '.join(f'{name}={getattr(self, name)}' for name in shown)})"
 
     def to_html(self) -> str:
         """The whole report as one HTML document that needs no other file."""
-        from ..views.audit import document
-
-        return document(self)
+        return str(door("views.audit").document(self))
 
     def save_html(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write `to_html()` to a new file."""
+        """Write `to_html()` to a file. One that the audit read is never replaced."""
+        self.inputs.protect(path)
         with new_file(path, overwrite=overwrite) as file:
             file.write(self.to_html())
 
 
-COLUMNS = (
-    "file",
-    "line",
-    "tokens",
-    "lost_tokens",
-    "lost",
-    "cleaning",
-    "invisible",
-    "problem",
-    "text",
-    "key",
-    "unknown_tokens",
-)
+COLUMNS = "file line tokens lost_tokens lost cleaning invisible problem text key unknown_tokens"
+RowWriter = Callable[..., None]
 
 # Some spreadsheets start a new cell at each semicolon, whatever quotation marks are round it.
 _FORMULA = re.compile(r"""(?:^|;)(?=[ "]*+[-=+@＝＋－＠])""")
@@ -158,13 +163,16 @@ def safe(text: str) -> str:
 
 
 @contextmanager
-def csv_rows(path: PathLike, *, overwrite: bool) -> Iterator[Callable[..., object]]:
-    """Give a function that writes one row, from keywords named in `COLUMNS`."""
+def csv_rows(path: PathLike, *, overwrite: bool) -> Iterator[RowWriter]:
+    """Give a function that writes one row, from a caption and the other `COLUMNS` as keywords."""
+    columns = COLUMNS.split()
+
+    def write(caption: Caption, **others: object) -> None:
+        cells = map((caption._asdict() | others).get, columns)
+        writer.writerow([safe(cell) if cell and isinstance(cell, str) else cell for cell in cells])
+
     with new_file(path, overwrite=overwrite) as file:
         file.write("\ufeff")  # without it, Excel takes UTF-8 for Windows-1252
         writer = csv.writer(file)
-        writer.writerow(COLUMNS)
-        yield lambda **cells: writer.writerow(
-            safe(cell) if cell and isinstance(cell, str) else cell
-            for cell in map(cells.get, COLUMNS)
-        )
+        writer.writerow(columns)
+        yield write

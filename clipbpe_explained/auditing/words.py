@@ -2,10 +2,11 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ..captions.source import Caption
 from ..engine.composed import ComposedTokenizer
 from ..errors import Error
 from ..explain.tracing import trace
@@ -14,12 +15,12 @@ from ..explain.why.summary import summarise
 from ..wording import shorten
 from ..writing_systems import scripts_of
 from .report import CostlyWord, ScriptCost
-from .source import Caption
 
 ROOM = 5_000_000
 """In characters, where each different word counts for 25 more than it has."""
 LONGEST_WORD = 200
 
+WordIds = tuple[str, Sequence[int]]
 Key = tuple[str, int]
 """A word, and how many tokens it takes."""
 
@@ -45,13 +46,14 @@ class WordTally:
         self._tokens: Counter[str] = Counter()
         self._first: dict[str, _Seen] = {}
 
-    def add(self, words: Iterable[Key], where: Caption) -> None:
-        for key in words:
+    def add(self, words: Iterable[WordIds], where: Caption) -> None:
+        for word, ids in words:
+            key = word, len(ids)
             if (seen := self._words.get(key)) is None:
                 if self._used > ROOM:
                     self._make_room()
                 seen = self._words[key] = _Seen(where.file, where.line, where.key)
-                self._used += len(key[0]) + 25
+                self._used += len(word) + 25
             seen.count += 1
 
     def _make_room(self) -> None:

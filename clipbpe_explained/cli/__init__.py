@@ -4,33 +4,59 @@ import gc
 import io
 import os
 import pkgutil
+import re
 import signal
 import sys
 import warnings
+from collections.abc import Collection
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+import typer
 from typer.core import TyperGroup
 
+from .. import __version__
 from ..errors import Error
 from ..io.disk import NO_WORKING_FOLDER
 from ..io.inputs import keeping_inputs
+from ..wording import visible
 from . import commands
 from .common import GATE_FAILED, app, failures
-from .messages import with_flags
 
 NARROWEST = 20
+_ARGUMENT = re.compile(
+    r"""
+    (?<=[ (`]) (?P<name>[a-z_]+) = (?: True | "(?P<value>[^"]*)" | (?=[ ).,`]) )  # truncate=True
+    | ^ (?P<subject>[a-z_]+) (?=\ (?:must|can|is)\ )                             # page must be
+    """,
+    re.VERBOSE,
+)
 
 for _module in pkgutil.iter_modules(commands.__path__):
     import_module(f"{commands.__name__}.{_module.name}")
 
 
 def _complain(message: str) -> None:
-    from ..wording import visible
-
     with suppress(OSError):  # there is nowhere else to say it
         print(f"clipbpe: {visible(message)}", file=sys.stderr, flush=True)
+
+
+def with_flags(message: str, flags: Collection[str]) -> str:
+    """A message of the library, with each Python argument that is one of `flags` written so.
+
+    >>> with_flags('page_size must be 1 or more. Or pass match="text".', ["--page-size", "--match"])
+    '--page-size must be 1 or more. Or pass --match text.'
+    """
+
+    def as_flag(match: re.Match[str]) -> str:
+        name = match["name"] or match["subject"]
+        flag = "--force" if name == "overwrite" else "--" + name.replace("_", "-")
+        if flag not in flags:
+            return match[0]
+        return f"{flag} {match['value']}" if match["value"] else flag
+
+    return _ARGUMENT.sub(as_flag, message)
 
 
 class _Commands(TyperGroup):
@@ -51,7 +77,17 @@ class _Commands(TyperGroup):
             sys.exit(GATE_FAILED)
 
 
-app.info.cls = _Commands
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback(cls=_Commands)
+def _clipbpe(
+    version: bool = typer.Option(False, "--version", callback=_print_version, help="The version."),
+) -> None:
+    """See how CLIP's tokenizer reads a text, and why."""
 
 
 def _prepare_process() -> None:

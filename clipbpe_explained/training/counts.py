@@ -88,7 +88,8 @@ class PairCounts:
             if count := old + change:
                 self.of[pair] = count
                 self.pairs_with[count] += 1
-                new += [] if old else [pair]
+                if not old:
+                    new.append(pair)
             else:
                 self._slots.pop(pair, None)
         self._changes.clear()

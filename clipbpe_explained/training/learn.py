@@ -5,8 +5,8 @@ from dataclasses import field
 from enum import StrEnum
 from heapq import heappop, heappush
 
-from ..errors import InputError
 from ..io.disk import PathLike
+from ..limits import check_choice
 from ..records import Pair, Showable, Spelled, door, record
 from .counts import PairCounts
 
@@ -23,9 +23,7 @@ class Ties(StrEnum):
 
     @classmethod
     def named(cls, name: str) -> "Ties":
-        if name not in list(cls):
-            raise InputError(f"No tie rule is called {name!r}. Choose from: {', '.join(cls)}.")
-        return cls(name)
+        return cls(check_choice("tie rule", name, list(cls)))
 
 
 def tie_key(ties: Ties, counts: PairCounts) -> Callable[[Pair], object]:

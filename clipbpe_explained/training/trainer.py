@@ -10,13 +10,17 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from .. import data
+from ..captions.reader import Captions
+from ..captions.source import Options
 from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..io.disk import PathLike
+from ..io.inputs import Inputs, keeping_inputs
 from ..io.progress import progress_bar
-from ..io.text import read_lines, read_text
+from ..io.text import read_text
 from ..limits import check_count, check_text
 from ..loading.trained import from_rules
 from ..records import Pair, Showable, door, record
@@ -28,7 +32,7 @@ from .learn import Ties, TrainStep, learn
 PRACTICE = Path(data.__file__).with_name("practice.txt")
 
 Texts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Mapping[str, int]
-"""A `str` is a text. A `Path` is a file of one text a line. A mapping gives each text a count."""
+"""A `str` is a text. A `Path` is a file or folder of texts. A mapping gives each text a count."""
 
 
 def practice_corpus() -> list[str]:
@@ -40,8 +44,12 @@ def practice_corpus() -> list[str]:
     return read_text(PRACTICE).splitlines()
 
 
-def counted_texts(texts: Texts, encoding: str | None) -> Iterator[tuple[str, int]]:
-    """Lazily, each text and its count. A file's lines end in a line feed, however it was saved."""
+def counted_texts(
+    texts: Texts, encoding: str | None = None, **reading: Any
+) -> Iterator[tuple[str, int]]:
+    """Lazily, each text and its count. Each text from a file is given a line feed at its end."""
+    reading["encoding"] = encoding
+    Options(**reading)  # refuses a wrong option, even if there is no file
     if isinstance(texts, Mapping):
         for text, times in texts.items():
             if check_count(f"The count of {reprlib.repr(text)}", times):
@@ -50,8 +58,7 @@ def counted_texts(texts: Texts, encoding: str | None) -> Iterator[tuple[str, int
     one = isinstance(texts, str | bytes) or not isinstance(texts, Iterable)
     for place, item in enumerate([texts] if one else texts):  # type: ignore[arg-type]
         if isinstance(item, os.PathLike):
-            name = "-" if item == Path("-") else item
-            yield from ((line + "\n", 1) for line in read_lines(name, encoding=encoding))
+            yield from ((text + "\n", 1) for text in Captions(item, **reading).texts())
             continue
         text = check_text(item)
         if place == 0 and "." in text and len(text) < 500 and os.path.isfile(text):  # noqa: PTH113
@@ -89,6 +96,7 @@ class Training(Showable):
     steps: tuple[TrainStep, ...] = field(repr=False)
     characters: str = field(default="", repr=False)
     """The alphabet of a plain run: the characters that its corpus has."""
+    inputs: Inputs = field(default=Inputs(), repr=False, metadata={"implied": True})
 
     @property
     def merges(self) -> list[Pair]:
@@ -106,7 +114,8 @@ class Training(Showable):
         return from_rules(self.merges, like=self.like, name="Trained BPE", alphabet=self.characters)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write the tokenizer as a tokenizer.json."""
+        """Write the tokenizer as a tokenizer.json. A file of the corpus is never replaced."""
+        self.inputs.protect(path)
         self.tokenizer.save(path, overwrite=overwrite)
 
     def to_svg(self, *, step: int | None = None) -> str:
@@ -115,6 +124,7 @@ class Training(Showable):
 
     def save_svg(self, path: PathLike, *, step: int | None = None, overwrite: bool = False) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
+        self.inputs.protect(path)
         door("widgets.exports").save_svg(self.to_svg(step=step), path, overwrite=overwrite)
 
 
@@ -127,9 +137,11 @@ def train(
     min_count: int = 2,
     encoding: str | None = None,
     progress: bool | None = None,
+    **reading: Any,
 ) -> Training:
     """Learn up to `merges` rules from `texts`: a string, a `Path`, or any number of either.
-    A dictionary gives words with their counts.
+    A dictionary gives words with their counts. A `Path` is read as `audit` reads it, with the same
+    options: `encoding`, `column`, `format` and so on.
 
     `ties` is "greatest", "smallest_id" or "first_seen". `like="clip"` cleans, splits and marks
     words as CLIP does; `like="gpt2"` keeps case and spaces; `like="plain"` is a textbook's BPE,
@@ -143,9 +155,9 @@ def train(
     """
     merges, min_count = check_count("merges", merges), check_count("min_count", min_count, least=1)
     ties, blank = Ties.named(ties), from_rules([], like=like, name="")
-    with progress_bar(progress) as move:
+    with keeping_inputs() as inputs, progress_bar(progress) as move:
         words: Counter[str] = Counter()
-        for text, times in counted_texts(texts, encoding):
+        for text, times in counted_texts(texts, encoding, **reading):
             move("Counting words", 0, 0)
             found = blank.plain_words(text)
             if times == 1:  # the usual case, which Counter does quickly
@@ -173,6 +185,7 @@ def train(
         stop=stop,
         steps=tuple(steps),
         characters=characters,
+        inputs=inputs,
     )
 
 

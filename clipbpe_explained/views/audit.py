@@ -53,6 +53,7 @@ class _Report:
     def draw(self) -> Block:
         audit = self.audit
         return section(
+            self._unreadable(),
             what_if_warning(audit.tokenizer, audit.what_if),
             *self._headline(),
             say(dim(f"Read as {audit.read_as}.")) if audit.read_as else None,
@@ -93,12 +94,22 @@ class _Report:
             else None,
         )
 
+    def _unreadable(self) -> Block | None:
+        """This comes first, since every count below it leaves those rows out."""
+        audit = self.audit
+        if not audit.unreadable_rows:
+            return None
+        share = f"{audit.unreadable_rows:,} of {count(audit.texts + audit.bad_rows, 'row')}"
+        return say(f"{share} could not be read as text: the encoding does not fit.", warning=True)
+
     def _headline(self) -> list[Block | None]:
         audit = self.audit
         source = f" in {audit.source}" if audit.source else ""
-        bad = say(count(audit.bad_rows, "row"), " gave no text.", warning=True)
+        bad = None
+        if audit.bad_rows > audit.unreadable_rows:
+            bad = say(count(audit.bad_rows, "row"), " gave no text.", warning=True)
         if not audit.texts:
-            return [say(strong(f"No texts{source}.")), bad if audit.bad_rows else None]
+            return [say(strong(f"No texts{source}.")), bad]
         if audit.limit is None:
             verdict = "No limit is set."
         elif audit.over_limit:
@@ -117,7 +128,7 @@ class _Report:
             ),
             say(strong(verdict), f" Cleaning repaired or rewrote {count(audit.changed, 'text')}."),
             self._unknown(),
-            bad if audit.bad_rows else None,
+            bad,
         ]
 
     def _unknown(self) -> Block | None:
@@ -219,7 +230,7 @@ class _Report:
         file = Path(place.file)
         if file.is_relative_to(self.audit.source):
             file = file.relative_to(self.audit.source)
-        whole_file = place.line == 1 and not place.key and "one text from" in self.audit.read_as
+        whole_file = place.line == 1 and not place.key and self.audit.one_text_a_file
         inside = "" if whole_file else f":{place.key or place.line}"
         return _end_of(f"{file}{inside}", self.width // 3)
 

@@ -67,6 +67,36 @@ def test_an_open_file_is_an_input_too():
         bpe.audit(file, csv="c.txt", overwrite=True)
 
 
+SAVES = {
+    "audit": lambda: bpe.audit("c.txt").save_html,
+    "audit of a folder": lambda: bpe.audit(".").save_html,
+    "train": lambda: bpe.train(Path("link.txt")).save,
+}
+
+
+@pytest.mark.parametrize("job", SAVES)
+def test_no_result_replaces_its_input(job):
+    before, save = contents(), SAVES[job]()
+    for name in ("c.txt", "link.txt"):
+        with pytest.raises(bpe.Error, match="being read"):
+            save(name, overwrite=True)
+    assert contents() == before
+    save("t.json", overwrite=True)
+    assert contents() != before
+
+
+def test_an_input_that_was_edited_since_is_still_kept():
+    report = bpe.audit("c.txt")
+    Path("folder/1.txt").replace("c.txt")
+    with pytest.raises(bpe.Error, match="being read"):
+        report.save_html("c.txt", overwrite=True)
+    assert "inputs" not in json.loads(run("audit", "c.txt", "--json").stdout)
+
+
+def test_control_characters_in_a_folders_name():
+    assert "a‹ESC›b" in run("lab", "--copy-only", "--folder", "a\x1bb").stdout
+
+
 def test_a_replaced_file_keeps_its_permissions():
     Path("dict.txt").chmod(0o640)
     assert run("audit", "c.txt", "--csv", "dict.txt", "--force").exit_code == 0

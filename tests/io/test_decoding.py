@@ -1,34 +1,35 @@
-"""Every reader turns bytes into text in the same way."""
+"""Every reader turns bytes into text in the same way, and none guesses a code page."""
 
 import gzip
-import warnings
+import json
+from pathlib import Path
 
 import pytest
-from screens import clipbpe
+from screens import clipbpe, flat, on_terminal
 
 import clipbpe_explained as bpe
-from clipbpe_explained.auditing.captions import Captions
+from clipbpe_explained.captions.reader import Captions
 from clipbpe_explained.dictionary import Dictionary
-from clipbpe_explained.io.text import read_lines, read_text
+from clipbpe_explained.io.text import read_text
 from clipbpe_explained.wordpiece import TokenizedCorpus, Vocab
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-WESTERN = [
-    "café",
-    "naïve",
-    "ação não é",
-    "hyvää päivää",
-    "it’s a “dog” – 5€",
-    "ok\ncafé",
-    "!\n#\n$",
-]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+TEXTS = ["café", "ação não é", "it’s a “dog” – 5€", "ok\ncafé", "!\n#\n$", "a кот", "a 猫 🐱"]
 READERS = {
     "whole": lambda path: read_text(path).split(),
-    "lines": lambda path: " ".join(read_lines(path)).split(),
-    "captions": lambda path: " ".join(row.text for row in Captions(path)).split(),
+    "captions": lambda path: " ".join(Captions(path).texts()).split(),
     "dictionary": lambda path: Dictionary.from_files(path).symbols[4:],
     "vocab": lambda path: Vocab(path).words[3:],
 }
+CODE_PAGES = [
+    ("Mężczyzna w czerwonej koszuli", "cp1250"),
+    ("Kırmızı bir araba", "cp1254"),
+    ("猫山", "cp932"),
+    ("a café", "cp1252"),
+    ("a café", "mac_roman"),
+    ("кот на крыше", "cp1251"),
+    ("一只猫在屋顶上", "gbk"),
+]
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -36,18 +37,15 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize("reader", READERS)
 def test_however_it_was_saved(tmp_path, reader, encoding):
-    for text in WESTERN if encoding == "cp1252" else [*WESTERN, "кот на крыше", "a 猫 🐱"]:
+    for text in TEXTS:
         for pack in (bytes, gzip.compress):
             (tmp_path / "a").write_bytes(pack(f"{text}\r\n".encode(encoding)))
             assert sorted(READERS[reader](tmp_path / "a")) == sorted(text.split())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("reader", READERS)
-def test_the_first_accent_after_a_megabyte(tmp_path, reader, encoding):
-    (tmp_path / "a").write_bytes(
-        (("x" * 1023 + "\n") * 1024)[4:].encode() + "café".encode(encoding)
-    )
+def test_the_first_accent_after_a_megabyte(tmp_path, reader):
+    (tmp_path / "a").write_bytes((("x" * 1023 + "\n") * 1024)[4:].encode() + "café".encode())
     assert "café" in READERS[reader](tmp_path / "a")
 
 
@@ -58,28 +56,77 @@ def test_a_tokenized_corpus(tmp_path, encoding):
     assert corpus.fetch(2)["input"] == [[0, 4, 1, 2], [0, 5, 4, 1]]
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("кот на крыше", "cp1251"), ("一只猫在屋顶上", "gbk"), ("猫が屋根の上にいる", "shift_jis")],
-)
+@pytest.mark.parametrize(("text", "encoding"), CODE_PAGES)
 @pytest.mark.parametrize("reader", READERS)
-def test_another_encoding_is_refused(tmp_path, reader, text, encoding):
-    (tmp_path / "a").write_bytes(f"ok\n{text}\n".encode(encoding))
-    with pytest.raises(bpe.Error, match=r"line 2: byte .* --encoding"):
+def test_a_code_page_is_refused_with_advice_that_can_be_followed(tmp_path, reader, text, encoding):
+    (tmp_path / "a").write_bytes(f"ok\r{text}\n".encode(encoding))
+    with pytest.raises(bpe.Error, match=r"line 2: byte 0x.. is not valid UTF-8") as caught:
         READERS[reader](tmp_path / "a")
+    assert ("--encoding" in str(caught.value)) == (reader in ("captions", "dictionary"))
 
 
-def test_utf_8_gets_no_warning(tmp_path):
-    (tmp_path / "a").write_bytes("café".encode())
-    with warnings.catch_warnings(action="error"):
-        assert read_text(tmp_path / "a") == "café"
+FORMS = {
+    "a.txt": "ok\n{}\n",
+    "a.csv": "id,text\n1,ok\n2,{}\n",
+    "a.jsonl": '{{"text": "ok"}}\n{{"text": "{}"}}\n',
+    "a.json": '[{{"text": "ok"}}, {{"text": "{}"}}]',
+}
 
 
-@pytest.mark.parametrize(
-    "command", ["encode", "why", "train a.txt", "dict a.txt", "dict a.txt --build", "audit a.txt"]
-)
-def test_every_command_says_what_it_assumed(tmp_path, command):
+@pytest.mark.parametrize(("text", "encoding"), CODE_PAGES)
+@pytest.mark.parametrize("name", FORMS)
+def test_an_audit_counts_no_garbled_text(tmp_path, original, name, text, encoding):
+    (tmp_path / name).write_bytes(FORMS[name].format(text).encode(encoding))
+    report = bpe.audit(tmp_path / name)
+    assert (report.texts, report.tokens, report.bad_rows, report.unreadable_rows) == (1, 1, 1, 1)
+    shown = flat(on_terminal(report))
+    assert "1 of 2 rows could not be read as text" in shown.partition(".")[0]
+    assert all(each in shown for each in ("--encoding", "cp1252", "cp1250", "gbk", "cp932"))
+    named = bpe.audit(tmp_path / name, encoding=encoding)
+    assert (named.tokens, named.bad_rows) == (len(original.encode(f"ok {text}")), 0)
+
+
+def test_a_caption_file_in_a_code_page(tmp_path):
+    (tmp_path / "1.txt").write_bytes("a café".encode("cp1252"))
+    assert bpe.audit(tmp_path).unreadable_rows == bpe.audit(tmp_path, encoding="cp1252").texts == 1
+
+
+def test_utf_16_that_powershell_added_to_utf_8(tmp_path):
+    (tmp_path / "a").write_bytes(b"a red hen.\r\n" + "a cat on a sofa\r\n".encode("utf-16-le"))
+    report = bpe.audit(tmp_path / "a")
+    assert (report.texts, report.tokens, report.problems[0].line) == (1, 4, 2)
+    assert "NUL" in report.problems[0].problem and "UTF-16" in report.problems[0].problem
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_an_escape_in_json_is_text(tmp_path, name):
+    (tmp_path / name).write_text(json.dumps({"text": "a\0\udcff"}))
+    assert [row[2:4] for row in Captions(tmp_path / name)] == [("a\0\udcff", "")]
+
+
+@pytest.mark.parametrize("command", ["encode", "train a.txt", "dict a.txt", "dict a.txt --build"])
+def test_a_command_offers_the_option_only_if_it_has_it(tmp_path, command):
     data = "café 2\n".encode("cp1252")
     (tmp_path / "a.txt").write_bytes(data)
     done = clipbpe(*command.split(), stdin=data, cwd=tmp_path)
-    assert done.returncode == 0 and (done.stdout + done.stderr).count("Windows-1252") == 1
+    assert done.returncode == 1 and "line 1: byte 0xe9" in done.stderr
+    assert ("--encoding" in done.stderr) == (command in ("train a.txt", "dict a.txt --build"))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        bpe.audit,
+        bpe.load,
+        bpe.ClipTokenizer,
+        Dictionary.load,
+        lambda name: bpe.train(Path(name)),
+        lambda name: bpe.audit(["a"], csv=name),
+        lambda name: bpe.audit(["a"]).save_html(name),
+    ],
+)
+@pytest.mark.parametrize("name", ["no/\ud800.txt", "no/\x1b[2J.txt"], ids=ascii)
+def test_a_strange_path_gets_an_error_that_is_safe_to_print(call, name):
+    with pytest.raises(bpe.Error) as caught:
+        call(f"./{name}")
+    assert str(caught.value).isprintable()

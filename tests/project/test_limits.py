@@ -6,6 +6,7 @@ import subprocess
 import sys
 import unicodedata
 
+import numpy
 import pytest
 from screens import clipbpe
 
@@ -77,3 +78,20 @@ def test_a_word_at_the_limit_of_tracing(tok):
     assert bpe.trace("é" * 5000).ids == tok.encode("é" * 5000)
     with pytest.raises(bpe.Error, match=r"10,001 bytes.*`encode`"):
         bpe.trace("é" * 5000 + "a")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda count: bpe.audit(["a"], limit=count),
+        lambda count: bpe.audit("a.csv", header=count),
+        lambda count: bpe.audit("a.csv", count),
+        lambda count: bpe.train("a", count),
+        lambda count: bpe.search("a", page=count),
+        lambda count: bpe.budget("a", context_length=count),
+        lambda count: bpe.ClipTokenizer().with_merges(count),
+    ],
+)
+def test_an_array_where_a_count_belongs(call):
+    with pytest.raises(bpe.Error, match="must be a whole number"):
+        call(numpy.array([1, 2]))

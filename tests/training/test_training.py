@@ -402,6 +402,23 @@ def test_saving_loses_nothing(tmp_path):
 # The command
 
 
+def test_a_table_teaches_its_captions_and_not_its_file_names(tmp_path):
+    table = "image,caption\n1.jpg,a cat\n2.jpg,a dog\n3.jpg,a hen\n4.jpg,a cat\n"
+    for name in ("a.csv", "a.txt"):
+        (tmp_path / name).write_text(table)
+    expected = bpe.train(["a cat", "a dog", "a hen", "a cat"])
+    assert bpe.train(tmp_path / "a.csv") == bpe.train(tmp_path / "a.txt", column=2) == expected
+    assert "--column" in clipbpe("train", "a.txt", cwd=tmp_path).stderr
+    done = clipbpe("train", "a.txt", "--column", "caption", "--json", cwd=tmp_path)
+    assert [tuple(step["pair"]) for step in json.loads(done.stdout)["steps"]] == expected.merges
+
+
+def test_rows_that_give_no_text_are_not_lost_in_silence(tmp_path):
+    (tmp_path / "a.csv").write_text("id,caption\n1,a cat\n2,a,b\n")
+    with pytest.warns(UserWarning, match="1 row gave no text.*line 3"):
+        assert bpe.train(tmp_path / "a.csv").words == 2
+
+
 def test_the_command_trains_saves_and_explains(tmp_path):
     (tmp_path / "a.txt").write_text("low low lower\n")
     done = clipbpe("train", "a.txt", "--merges", 2, "-o", "t.json", cwd=tmp_path)

@@ -1,1 +1,4 @@
-"""The subcommands. They import the library inside their functions, so that each starts quickly."""
+"""The subcommands. Each module here is found by itself, and adds its own with `common.command`.
+
+They reach the library through `bpe`, or import it inside their functions, so each starts quickly.
+"""

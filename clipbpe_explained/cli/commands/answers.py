@@ -2,65 +2,58 @@
 
 import json
 import re
-import sys
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-import clipbpe_explained as bpe  # each function is loaded when it is first used
+import clipbpe_explained as bpe
 
 from ...errors import InputError
 from .. import common
-from ..common import TextArgument, answering, app, read_input
+from ..common import TextArgument, command, read_input, valid_text
 
 
-@answering
+@command()
 def why(tok: Any, text: TextArgument = None) -> Any:
     """Say why a text splits as it does."""
     return bpe.why(read_input(text), tok)
 
 
-@answering
+@command()
 def why_not(
     tok: Any,
-    word: Annotated[str, typer.Argument(help="The word, such as firecracker.")],
-    pieces: Annotated[list[str], typer.Argument(help="The split you expected: fire cracker.")],
+    word: Annotated[str, Argument(help="The word, such as firecracker.")],
+    pieces: Annotated[list[str], Argument(help="The split you expected: fire cracker.")],
 ) -> Any:
     """Say what stands in the way of another split."""
-    return bpe.why_not(word, pieces, tok)
+    return bpe.why_not(valid_text(word), [valid_text(piece) for piece in pieces], tok)
 
 
-@app.command()
-@common.with_tokenizer(leave_out=["merges"])
+@command(leave_out=["merges"])
 def whole_at(tok: Any, text: TextArgument = None, as_json: common.JsonOption = False) -> None:
     """Print the fewest rules that make a word one token."""
     rules = bpe.whole_at(read_input(text), tok)
-    print(json.dumps(rules) if as_json else "never" if rules is None else rules)
+    print("never" if rules is None and not as_json else json.dumps(rules))
 
 
-@answering
+@command()
 def growth(tok: Any, text: TextArgument = None) -> Any:
     """Show a word's split as the merge table grows."""
     return bpe.growth(read_input(text), tok)
 
 
-@answering
+@command()
 def alternatives(tok: Any, text: TextArgument = None) -> Any:
     """Set BPE's split beside longest match and the shortest."""
     return bpe.alternatives(read_input(text), tok)
 
 
-@answering
+@command()
 def budget(
     tok: Any,
     text: TextArgument = None,
-    context_length: Annotated[
-        int | None,
-        typer.Option(help="The slots in the model's row. Default: its own; 77 for CLIP."),
-    ] = None,
-    syntax: Annotated[
-        str | None, typer.Option(metavar="webui", help="Count as an image-generation web UI does.")
-    ] = None,
+    context_length: int | None = Option(None, help="The slots in the row. For CLIP, 77."),
+    syntax: str | None = Option(None, metavar="webui", help="Count as an image web UI does."),
     fail_on: Annotated[list[str] | None, common.fail_on_option("over-limit")] = None,
 ) -> Any:
     """Show what fits in the model's slots, and what is cut off."""
@@ -75,111 +68,87 @@ def budget(
     return result
 
 
-@answering
-def diff(
-    tok: Any,
-    a: Annotated[str, typer.Argument(help="One text.")],
-    b: Annotated[str, typer.Argument(help="The other.")],
-) -> Any:
+@command()
+def diff(tok: Any, a: str = Argument(help="One text."), b: str = Argument(help="Another.")) -> Any:
     """Align two texts token by token."""
-    return bpe.diff(a, b, tok)
+    return bpe.diff(valid_text(a), valid_text(b), tok)
 
 
-@answering
+@command()
 def ports(tok: Any, text: TextArgument = None) -> Any:
     """Compare the original, open_clip and transformers."""
     return bpe.ports(read_input(text), tok)
 
 
-@answering
+@command()
 def lookup(
     tok: Any,
-    entry: Annotated[str, typer.Argument(metavar="ID_OR_PIECE", help="Such as 2368 or 'cat</w>'.")],
-    piece: Annotated[bool, typer.Option("--piece", help="Read digits as a piece.")] = False,
+    entry: str = Argument(metavar="ID_OR_PIECE", help="Such as 2368 or 'cat</w>'."),
+    piece: bool = Option(False, "--piece", help="Read digits as a piece."),
 ) -> Any:
     """Show one entry of the vocabulary, with its family."""
     is_id = not piece and re.fullmatch("[0-9]{1,18}", entry)
-    return bpe.lookup(int(entry) if is_id else entry, tok)
+    return bpe.lookup(int(entry) if is_id else valid_text(entry), tok)
 
 
-@answering
+@command()
 def search(
     tok: Any,
-    query: Annotated[str, typer.Argument(help="What to look for. Default: everything.")] = "",
-    match: Annotated[str, typer.Option(help="How: substring, text or regex.")] = "substring",
-    whole_words: Annotated[
-        bool, typer.Option("--whole-words", help="Only what can be a word on its own.")
-    ] = False,
-    min_rank: Annotated[int | None, typer.Option(help="Only from this rank on.")] = None,
-    max_rank: Annotated[int | None, typer.Option(help="Only up to this rank.")] = None,
-    script: Annotated[str | None, typer.Option(help="Only this script, such as Greek.")] = None,
-    page: Annotated[int, typer.Option(help="Which page, from 1.")] = 1,
-    page_size: Annotated[int, typer.Option(help="Entries on a page.")] = 20,
+    query: str = Argument("", help="What to look for. Default: everything."),
+    match: str = Option("substring", help="How: substring, text or regex."),
+    whole_words: bool = Option(False, "--whole-words", help="Only what can be a word on its own."),
+    min_rank: int | None = Option(None, help="Only from this rank on."),
+    max_rank: int | None = Option(None, help="Only up to this rank."),
+    script: str | None = Option(None, help="Only this script, such as Greek."),
+    page: int = Option(1, help="Which page, from 1."),
+    page_size: int = Option(20, help="Entries on a page."),
 ) -> Any:
     """Find entries of the vocabulary."""
-    return bpe.search(
-        query,
-        tok,
-        match=match,
-        whole_words=whole_words,
-        min_rank=min_rank,
-        max_rank=max_rank,
-        script=script,
-        page=page,
-        page_size=page_size,
+    only = common.given_only(
+        whole_words=whole_words, min_rank=min_rank, max_rank=max_rank, script=script
     )
+    return bpe.search(valid_text(query), tok, match=match, page=page, page_size=page_size, **only)
 
 
-@answering
+@command()
 def similar(
-    tok: Any,
-    text: TextArgument = None,
-    limit: Annotated[int, typer.Option(help="How many words at most.")] = 10,
+    tok: Any, text: TextArgument = None, limit: int = Option(10, help="How many words at most.")
 ) -> Any:
     """List one-token words that are spelled like a word."""
     return bpe.similar(read_input(text), tok, limit=limit)
 
 
-@app.command()
+@command()
 def compare(
+    loading: dict[str, Any],
     text: TextArgument = None,
     tokenizers: Annotated[
         list[str] | None,
-        typer.Option(
-            "--tokenizer",
-            "-t",
-            help="clip, a file, a folder or a Hugging Face name. Repeat it for each tokenizer; "
-            "one alone is compared with CLIP. --subfolder, --revision and --pattern describe "
-            "the last one.",
-        ),
+        Option("--tokenizer", "-t", help="clip, a file, a folder or a hub name. Repeat it."),
     ] = None,
-    layouts: Annotated[
-        bool, typer.Option("--layouts", help="Show four systems' id layouts instead.")
-    ] = False,
-    svg: Annotated[str | None, typer.Option(metavar="FILE", help="Draw the splits.")] = None,
+    layouts: bool = Option(False, "--layouts", help="Show four systems' id layouts instead."),
+    svg: str | None = common.output_option(help="Draw the splits."),
     force: common.ForceOption = False,
-    as_json: common.JsonOption = False,
-    subfolder: common.SubfolderOption = None,
-    revision: common.RevisionOption = None,
-    pattern: common.PatternOption = None,
-) -> None:
-    """Line up several tokenizers' splits of a text."""
+) -> Any:
+    """Line up several tokenizers' splits of a text.
+
+    One alone is compared with CLIP. --subfolder, --revision and --pattern describe the last one.
+    """
+    from ...loading.recognise import load_all
+
     if layouts:
         if text is not None or tokenizers or svg:
             raise InputError("--layouts takes no text and no tokenizer. Give it alone.")
-        return common.show(bpe.id_layouts(), as_json)
+        return bpe.id_layouts()
     if not tokenizers:
         raise InputError("Name a tokenizer to compare with CLIP, as in -t openai-community/gpt2.")
-    from ...loading.recognise import load_all
-    from ...wording import visible
-
     *others, last = map(common.home_path, tokenizers)
-    if subfolder is None and pattern is None:
-        choices: list[Any] = [*others, *load_all(last, revision).values()]
+    if "subfolder" in loading or "pattern" in loading:
+        choices: list[Any] = [*others, bpe.load(last, **loading)]
     else:
-        choices = [*others, bpe.load(last, subfolder, revision, pattern)]
+        choices = [*others, *load_all(last, loading.get("revision")).values()]
     result = bpe.compare(read_input(text), ["clip", *choices] if len(choices) == 1 else choices)
     if svg is not None:
         result.save_svg(svg, overwrite=force)
-        print(f"Saved {visible(svg)}", file=sys.stderr)
-    common.show(result, as_json)
+    common.say_saved(svg)
+    return result

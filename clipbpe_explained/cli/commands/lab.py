@@ -10,9 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Context, Option
 
 from ...errors import FileError, InputError, MissingPackageError
+from ...io.disk import as_path, new_file
+from ...wording import visible
 from ..common import app
 
 PACKAGE = Path(__file__).resolve().parents[2]
@@ -34,20 +36,12 @@ if "google.colab" in sys.modules:  # Colab shows our widgets only when asked to
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def lab(
-    context: typer.Context,
-    folder: Annotated[
-        Path | None,
-        typer.Option(help="Where your copy of the lessons goes. Default: ./clipbpe-lessons."),
-    ] = None,
-    copy_only: Annotated[bool, typer.Option("--copy-only", help="Don't start Lab.")] = False,
-    install_from: Annotated[
-        str | None,
-        typer.Option(
-            metavar="ADDRESS",
-            help="For Colab, with --copy-only: begin each lesson with a cell that installs this "
-            "package from the address of its wheel.",
-        ),
-    ] = None,
+    context: Context,
+    folder: Annotated[Path | None, Option(help="For your copy. Default: clipbpe-lessons.")] = None,
+    copy_only: bool = Option(False, "--copy-only", help="Don't start Lab."),
+    install_from: str | None = Option(
+        None, metavar="ADDRESS", help="For Colab: begin each lesson by installing this wheel."
+    ),
 ) -> None:
     """Open the course in JupyterLab. Other options, such as --port, go to JupyterLab."""
     if install_from is not None and not copy_only:
@@ -59,7 +53,8 @@ def lab(
     source = PACKED_LESSONS if PACKED_LESSONS.is_dir() else CHECKOUT_LESSONS
     folder = folder or Path("clipbpe-lessons")
     copied, kept = copy_lessons(source, folder, install_from)
-    print(f"Lessons are in {folder}: {copied} copied, {kept} already there and left alone.")
+    where = visible(str(folder))
+    print(f"Lessons are in {where}: {copied} copied, {kept} already there and left alone.")
     if kept and install_from is not None:
         print("Only the new copies got the install cell. For a full set, name a new --folder.")
     if not copy_only:
@@ -68,11 +63,9 @@ def lab(
 
 def copy_lessons(source: Path, folder: Path, install_from: str | None = None) -> tuple[int, int]:
     """Copy the lessons that `folder` lacks. Return how many were copied, and how many kept."""
-    from ...io.disk import new_file
-
     first_cell = None if install_from is None else _install_cell(install_from)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        as_path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"{folder}: cannot be made ({error.strerror}). Use --folder.") from None
     lessons = sorted(source.glob("*.ipynb"))

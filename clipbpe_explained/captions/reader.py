@@ -3,6 +3,7 @@
 import os
 import re
 import reprlib
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import suppress
@@ -11,18 +12,17 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import FileError, InputError
-from ..io.disk import PathLike, as_path, reading
+from ..errors import DamagedFileError, FileError, InputError
+from ..io.disk import PathLike, as_path, opened, reading
 from ..io.inputs import note_input
-from ..io.text import ASSUMED, UNREADABLE, Lines
-from ..wording import count, series
-from .columns import ColumnError, matches
-from .json_files import document_captions, is_json_lines, line_captions
-from .layout import MARKS, Line
+from ..io.text import NAME_THE_ENCODING, TextFile, as_text, flaw_in
+from ..wording import count, series, visible
+from . import json_files
+from .columns import ColumnError
 from .parquet import parquet_captions
 from .small_files import METADATA, SmallFiles, listed, tar_captions, walk
-from .source import MEDIA_EXTENSION, Caption, Log, Options
-from .tables import peek, table_captions
+from .source import Caption, Log, Options, unreadable
+from .tables import LAYOUT_LINES, OR_LINES, looks_like_a_table, peek, table_captions
 
 Source = PathLike | Iterable[str] | Iterable[os.PathLike[str]]
 
@@ -37,7 +37,6 @@ _FORMAT_OF_NAME = {
 }
 _FOR_TABLES = ("separator", "header")
 _FOR_SMALL_FILES = ("extension", "first_line")
-_FILE_NAME_FIRST = re.compile(rf"\S+{MEDIA_EXTENSION}(#[0-9]+)?[\t,;|]")
 
 
 class Captions:
@@ -47,20 +46,42 @@ class Captions:
         self.options, self.log = Options(column, **options), Log()
         self.name = ""
         """What the source is called. For several, it is known once they have been read."""
-        self._captions: Iterator[Caption]
+        self.encoding_advice = NAME_THE_ENCODING
+        """What to do about rows that are not text."""
         if isinstance(source, str | os.PathLike):
             self.name = _name_of(source)
-            self._captions = self._path(source, self.options)
+            self._rows = self._path(source, self.options)
         else:
-            self._captions = self._iterable(source)
+            self._rows = self._iterable(source)
 
     def __iter__(self) -> Iterator[Caption]:
-        return self._captions
+        return (row for row in self._rows if row.problem or row.text.strip())
+
+    def texts(self) -> Iterator[str]:
+        """The texts alone, blank lines included, for a job that has no report to list bad rows in.
+
+        Bytes that are not text stop it. Other bad rows, and the notes, get one warning.
+        """
+        skipped, first = 0, ""
+        for row in self._rows:
+            if not row.problem:
+                yield row.text
+                continue
+            where = f"{row.file}, {row.key or f'line {row.line}'}"
+            if row.flaw:
+                raise DamagedFileError(f"{where}: {row.flaw} {self.encoding_advice}")
+            skipped, first = skipped + 1, first or f"{where}: {row.problem}"
+        notes = self.notes
+        if skipped:
+            notes.insert(0, f"{count(skipped, 'row')} gave no text. The first is {first}")
+        if notes:
+            warnings.warn(visible(" ".join(notes)), stacklevel=3)
 
     @property
     def read_as(self) -> str:
         """How the source was read, in a few words. Complete once every caption has been read."""
-        return "; ".join(self.log.read_as[:3]) + ("; and more" if self.log.read_as[3:] else "")
+        ways = list(self.log.read_as)
+        return "; ".join([*ways[:3], "and more"] if len(ways) > 3 else ways)
 
     @property
     def notes(self) -> list[str]:
@@ -68,8 +89,8 @@ class Captions:
         notes = self.log.notes[:MOST_NOTES]
         if rest := len(self.log.notes) - len(notes):
             notes.append(f"There are {count(rest, 'more note')} about other files.")
-        if left_out := +self.log.left_out:
-            notes.insert(0, f"Left out: {listed(left_out)}.")
+        if self.log.left_out:
+            notes.insert(0, f"Left out: {listed(self.log.left_out)}.")
         return notes
 
     def _iterable(self, items: Any) -> Iterator[Caption]:
@@ -84,19 +105,16 @@ class Captions:
         first = list(islice(rest, 1))
         if first and isinstance(first[0], os.PathLike):
             yield from self._several([*first, *rest])
-        else:
-            self.log.size = len(items) if isinstance(items, Sized) else 0
-            yield from self._strings(chain(first, rest))
-
-    def _strings(self, items: Iterable[object]) -> Iterator[Caption]:
+            return
         self.options.refuse(["column", *_FOR_TABLES, *_FOR_SMALL_FILES], "Each item is one text")
-        for number, item in enumerate(items, start=1):
+        self.log.size = len(items) if isinstance(items, Sized) else 0
+        for number, item in enumerate(chain(first, rest), start=1):
             self.log.done = number
-            if not isinstance(item, str):
+            if isinstance(item, str):  # an open file leaves each line's end on it
+                yield Caption("", number, item.removesuffix("\n").removesuffix("\r"))
+            else:
                 problem = f"Expected a string, found {type(item).__name__}."
                 yield Caption("", number, reprlib.repr(item), problem)
-            elif item.strip():  # an open file leaves each line's end on it
-                yield Caption("", number, item.removesuffix("\n").removesuffix("\r"))
 
     def _several(self, sources: list[PathLike]) -> Iterator[Caption]:
         paths: dict[str, str] = {}
@@ -109,27 +127,31 @@ class Captions:
                 self.log.note(f"{path} was named more than once, and was read once.")
             paths.setdefault(real, path)
         self.name = series([*map(_name_of, paths.values())], "sources", limit=3)
-        yield from self._each(paths.values(), self.options)
+        if len(paths) == 1:
+            yield from self._path(path, self.options)
+        else:
+            yield from self._each(paths.values(), self.options)
 
     def _each(self, paths: Iterable[str], options: Options) -> Iterator[Caption]:
         outer = self.log.about
         for path in paths:
-            self.log.about = _name_of(path)
-            captions = self._path(path, options)
-            if first := next(captions, None):
-                yield from chain([first], captions)
-            else:
+            self.log.about, has_rows = _name_of(path), False
+            for row in self._path(path, options):
+                has_rows = has_rows or bool(row.problem or row.text.strip())
+                yield row
+            if not has_rows:
                 self.log.note("It has no texts.")
         self.log.about = outer
 
     def _path(self, path: PathLike, options: Options) -> Iterator[Caption]:
         name = _name_of(path)
-        path = "-" if path == "-" else name
         try:
-            if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path's can raise)
-                yield from self._folder(path, options)
+            if str(path) == "-":
+                yield from self._file("-", name, options)
+            elif os.path.isdir(name):  # noqa: PTH112 (Path's can raise)
+                yield from self._folder(name, options)
             else:
-                yield from self._file(path, options)
+                yield from self._file(name, name, options)
         except ColumnError as error:
             raise InputError(f"{name}: {error}") from None
 
@@ -148,67 +170,82 @@ class Captions:
         files = kinds.pop(chosen)
         self.log.left_out += kinds
         paths = (path for path, kind in walk(folder, options.extension) if kind == chosen)
-        if chosen == METADATA or chosen in (".tar", ".parquet", ".csv", ".tsv", ".jsonl"):
+        if chosen in (METADATA, ".tar", ".parquet", ".csv", ".tsv", ".jsonl"):
             self.log.say_how(count(files, f"{chosen} file") + " in a folder")
-            own = chosen == f".{options.extension}"
-            yield from self._each(paths, replace(options, extension=None) if own else options)
+            if chosen == f".{options.extension}":
+                options = replace(options, extension=None)
+            yield from self._each(paths, options)
             return
         options.refuse(_FOR_TABLES, f"Each {chosen} file in {folder} is one text")
         small, self.log.size = SmallFiles(chosen, options, self.log), files
         for self.log.done, path in enumerate(paths, start=1):
-            yield from small.captions(Lines(path, options.encoding), path)
+            if os.path.isfile(path):  # noqa: PTH113 (Path's can raise)
+                yield from small.captions(opened(path), path)
+            else:
+                yield Caption(path, 1, "", "This is a broken link, or not an ordinary file.")
         small.finish("a folder")
 
-    def _file(self, path: str, options: Options) -> Iterator[Caption]:
-        name = _name_of(path)
+    def _file(self, path: str, name: str, options: Options) -> Iterator[Caption]:
         format = options.format or _format_of(name)
         self.log.size = 0
         if path != "-":
             with reading(path):
                 self.log.size = Path(path).stat().st_size
-        if format in ("tar", "parquet", "json", "jsonl", "txt"):
+        if format not in (None, "csv", "tsv"):
             options.refuse(_FOR_TABLES, f"{name} is read as {format}")
-        if format == "tar":
+        if format == "tar" or (format == "txt" and _format_of(name) == "tar"):
             yield from tar_captions(path, name, options, self.log)
             return
         options.refuse(_FOR_SMALL_FILES, f"{name} is not a folder or a tar archive")
         if format == "parquet":
+            self.encoding_advice = "Text in Parquet must be UTF-8."
             yield from parquet_captions(path, options.column, self.log)
             return
-        lines = Lines(path, options.encoding, self.log.reached)
-        for caption in self._text_file(lines, format, options):
-            if UNREADABLE in caption.text and lines.encoding:
-                caption = caption._replace(problem=lines.complaint)
-            yield caption
-        if lines.encoding == "Windows-1252" and not options.encoding:
-            self.log.note(f"The file is not UTF-8. {ASSUMED}")
+        with opened(path) as data, as_text(data, name, options.encoding) as file:
+            try:
+                for number, row in enumerate(self._text_file(file, format, options)):
+                    if number % 1000 == 0 and data.seekable():
+                        self.log.done = data.tell()
+                    yield row
+            except ColumnError as error:  # the column's name may be what could not be read
+                if flaw := flaw_in(file.start, file.encoding):
+                    raise ColumnError(f"{error} Also, {flaw} {NAME_THE_ENCODING}") from None
+                raise
 
-    def _text_file(self, lines: Lines, format: str | None, options: Options) -> Iterator[Caption]:
-        texts = lines.texts()
-        head = list(islice(texts, 4))  # about a megabyte
-        start, texts = "".join(head).lstrip(), chain(head, texts)
-        numbered = enumerate(lines.split(texts), start=1)
-        format = _settled(format, start, options)
+    def _text_file(self, file: TextFile, format: str | None, options: Options) -> Iterator[Caption]:
+        format = _settled(format, file.start.lstrip(), options)
         if format == "json":
-            return document_captions(lines.name, texts, options.column, self.log)
+            return json_files.document_captions(file, options.column, self.log)
         if format == "jsonl":
-            return line_captions(lines.name, numbered, options.column, self.log)
-        if format != "txt":
-            return table_captions(lines.name, numbered, options, self.log, tabs=format == "tsv")
+            return json_files.line_captions(file, options.column, self.log)
+        if format == "txt":
+            return self._lines(file, options)
+        return table_captions(file, options, self.log, tabs=format == "tsv")
+
+    def _lines(self, file: TextFile, options: Options) -> Iterator[Caption]:
+        """One text a line. A table or JSON is read so only if the user has asked for that."""
         options.refuse(["column"], "Each line is one text")
         self.log.say_how("one text a line")
-        sample, numbered_again = peek(numbered)
-        if sample and not options.format and (doubt := _sign_of_columns(sample)):
-            self.log.note(f"Each whole line was read as one text, but {doubt}")
-        return (
-            Caption(lines.name, number, line) for number, line in numbered_again if line.strip()
-        )
+        sample, lines = peek(file.lines())
+        if options.format is None:
+            sample = sample[:LAYOUT_LINES]
+            values = sum(json_files.is_json_value(line) for _, line in sample)
+            if json_files.looks_like_json(file.start.lstrip()) or 2 * values > len(sample):
+                raise ColumnError(f"it looks like JSON. If it is, use --format json. {OR_LINES}")
+            if looks_like_a_table(sample):
+                raise ColumnError(
+                    "it looks like a table. Choose the texts' column by its name or its number, "
+                    f"as in --column caption or --column 2. {OR_LINES}"
+                )
+        for number, line in lines:
+            bad = unreadable(file.name, number, line, file.encoding)
+            yield bad or Caption(file.name, number, line)
 
 
 def _name_of(path: PathLike) -> str:
     if path == "":
         raise InputError("The source's name is empty. For the working folder, write a dot.")
-    return "standard input" if path == "-" else str(as_path(path))
+    return "standard input" if str(path) == "-" else str(as_path(path))
 
 
 def _format_of(name: str) -> str | None:
@@ -225,28 +262,9 @@ def _settled(format: str | None, start: str, options: Options) -> str:
             return "csv"
         if options.column is None:
             return "txt"
-        if not _looks_like_json(start):
-            return "csv"
-    if format in (None, "json"):
-        return "jsonl" if is_json_lines(start) else "json"
-    opens_a_document = re.match(r"\[|\{\s*[\r\n]", start) and not is_json_lines(start)
-    return "json" if format == "jsonl" and opens_a_document else str(format)
-
-
-def _looks_like_json(start: str) -> bool:
-    return bool(re.match(r'\{\s*"|\[\s*[{"]', start))
-
-
-def _sign_of_columns(sample: list[Line]) -> str | None:
-    """What suggests that a file of lines is a table or JSON after all, and how to read it so."""
-    number, first = sample[0]
-    lines = [line for _, line in sample[:100]]
-    if _looks_like_json("".join(line[:100] for line in lines[:3])):
-        return "the file looks like JSON. If it is, use --format json."
-    if any(matches(first[:1000].split(mark), None) for mark in MARKS):
-        return f"line {number} seems to name columns. If it does, choose one with --column."
-    if all(_FILE_NAME_FIRST.match(line[:1000]) for line in lines):
-        return "the lines start with a file name. To skip it, use --column 2."
-    if all("\t" in line.strip() for line in lines):
-        return "the lines have tabs. If those separate columns, choose one with --column."
-    return None
+        format = "json" if json_files.looks_like_json(start) else "csv"
+    if format == "json" and json_files.is_json_lines(start):
+        return "jsonl"
+    if format == "jsonl" and re.match(r"\[|\{\s*\n", start) and not json_files.is_json_lines(start):
+        return "json"
+    return format

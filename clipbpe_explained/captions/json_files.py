@@ -10,11 +10,11 @@ from itertools import chain, count, groupby
 from typing import NamedTuple
 
 from ..errors import DamagedFileError, LimitError
+from ..io.text import NAME_THE_ENCODING, TextFile, flaw_in
 from ..limits import MAX_ENCODE_CHARACTERS
-from ..wording import quote, shorten
+from ..wording import quote
 from .columns import Field, choose_field, fields_of, matches, nearest, texts_at, unclear
-from .layout import Line
-from .source import MEDIA_EXTENSION, Caption, Log
+from .source import MEDIA_EXTENSION, Caption, Log, unreadable
 from .tables import peek
 
 LARGE = 2**20
@@ -35,9 +35,19 @@ def parsed(text: str) -> object:
         return error
 
 
+def looks_like_json(start: str) -> bool:
+    """Whether a file begins as JSON does. A prompt such as `[{red|blue} fox]` does not."""
+    return bool(re.match(r'(\[\s*)?\{\s*"[^"]*"\s*:|\[\s*"(\\.|[^"\\])*"\s*[,\]]', start))
+
+
+def is_json_value(line: str) -> bool:
+    """Whether a line could be a row of JSON Lines: an object, or a string in quotation marks."""
+    return line.startswith(("{", '"')) and not isinstance(parsed(line), Exception)
+
+
 def is_json_lines(start: str) -> bool:
     """Whether a file that starts like this has several lines with a value on each."""
-    lines = [line for line in re.split("[\r\n]+", start, maxsplit=20)[:20] if line.strip()]
+    lines = [line for line in re.split("\n+", start, maxsplit=20)[:20] if line.strip()]
     whole = [not isinstance(parsed(line), Exception) for line in lines]
     only_first_is_bad = len(lines) > 2 and all(whole[1:])
     return (len(lines) > 1 and whole[0]) or only_first_is_bad
@@ -50,18 +60,18 @@ def json_texts(record: object, field: Field) -> Iterator[tuple[str, str]]:
     return texts_at(record, field)
 
 
-def line_captions(
-    name: str, lines: Iterator[Line], column: str | int | None, log: Log
-) -> Iterator[Caption]:
+def line_captions(file: TextFile, column: str | int | None, log: Log) -> Iterator[Caption]:
     """The texts in JSON Lines. The first thousand lines decide the field."""
-    sample, lines = peek(lines)
+    sample, lines = peek(file.lines())
     fields = [field for field in fields_of([parsed(line) for _, line in sample[:1000]]) if field]
     field = choose_field(fields, column) if fields else (str(column or "caption"),)
     log.say_how(f"{quote('.'.join(field))} in JSON Lines" if fields else "JSON Lines of strings")
     for number, line in lines:
-        if line.strip():
+        if bad := unreadable(file.name, number, line, file.encoding):
+            yield bad
+        elif line.strip():
             for text, problem in json_texts(parsed(line), field):
-                yield Caption(name, number, line if problem else text, problem)
+                yield Caption(file.name, number, line if problem else text, problem)
 
 
 class _Record(NamedTuple):
@@ -69,6 +79,8 @@ class _Record(NamedTuple):
     place: tuple[str | int, ...]
     """The keys and indexes that lead to it."""
     value: object
+    written: str
+    """The value as the file has it."""
 
     @property
     def keys(self) -> Field:
@@ -78,8 +90,8 @@ class _Record(NamedTuple):
 class _Document:
     """A window that moves over a document's text."""
 
-    def __init__(self, name: str, texts: Iterator[str]) -> None:
-        self.name, self.texts = name, texts
+    def __init__(self, file: TextFile) -> None:
+        self.file, self.blocks = file, file.blocks()
         self.text, self.at, self.line = "", 0, 1
 
     def records(self) -> Iterator[_Record]:
@@ -100,7 +112,7 @@ class _Document:
             if closing == "}":
                 if self._next() != '"':
                     raise self._damaged("a key in double quotes is missing")
-                key = str(self._value())
+                key = str(self._value()[0])
                 self._take(":")
             yield from self._record((*place, key))
             if self._take("," + closing) == closing:
@@ -109,30 +121,32 @@ class _Document:
     def _record(self, place: tuple[str | int, ...]) -> Iterator[_Record]:
         opening = self._next()
         line, under_a_key = self.line, len(place) == 1 and isinstance(place[0], str)
-        if (opening == "[" and under_a_key) or (
-            value := self._value(LARGE if opening in ("[", "{") else None)
-        ) is _TOO_LARGE:
+        if opening == "[" and under_a_key:
             yield from self._items(place)
+            return
+        value, written = self._value(LARGE if opening in ("[", "{") else None)
+        if written:
+            yield _Record(line, place, value, written)
         else:
-            yield _Record(line, place, value)
+            yield from self._items(place)
 
-    def _value(self, most: int | None = None) -> object:
-        """The next value, or `_TOO_LARGE` if it has not ended after `most` characters."""
+    def _value(self, most: int | None = None) -> tuple[object, str]:
+        """The next value and its text, which is empty if it goes on past `most` characters."""
         while True:
             try:
                 value, end = _decoder.raw_decode(self.text, self.at)
                 if end + 2 < len(self.text) or not self._more():  # a number may go on
+                    written = self.text[self.at : end]
                     self._move(end)
-                    return value
+                    return value, written
             except json.JSONDecodeError as error:
                 size = len(self.text) - self.at
                 if most is not None and size > most:
-                    return _TOO_LARGE
+                    return None, ""
                 cut_short = error.msg.startswith("Unterminated") or len(self.text) - error.pos < 20
                 if cut_short and size > 6 * MAX_ENCODE_CHARACTERS:
-                    raise LimitError(
-                        f"{self.name}, line {self.line}: a text is too long."
-                    ) from None
+                    where = f"{self.file.name}, line {self.line}"
+                    raise LimitError(f"{where}: a text is too long.") from None
                 if not (cut_short and self._more()):
                     self._move(error.pos)
                     raise self._damaged(error.msg.removesuffix(" at").lower()) from None
@@ -160,7 +174,7 @@ class _Document:
     def _more(self) -> bool:
         """Read on, by at least as much as is in the window. False at the end of the file."""
         rest, more = self.text[self.at :], ""
-        for text in self.texts:
+        for text in self.blocks:
             more += text
             if len(more) > len(rest):
                 break
@@ -170,36 +184,29 @@ class _Document:
 
     def _damaged(self, problem: str) -> DamagedFileError:
         near = self.text[max(self.at - 15, 0) : self.at + 15].strip()
-        return DamagedFileError(
-            f"{self.name}, line {self.line}: not valid JSON near {quote(near)}: {problem}."
-        )
+        problem = f"not valid JSON near {quote(near)}: {problem}."
+        if flaw := flaw_in(self.text, self.file.encoding):
+            problem += f" Also, {flaw} {NAME_THE_ENCODING}"
+        return DamagedFileError(f"{self.file.name}, line {self.line}: {problem}")
 
 
-_TOO_LARGE = object()
-
-
-def document_captions(
-    name: str, texts: Iterator[str], column: str | int | None, log: Log
-) -> Iterator[Caption]:
+def document_captions(file: TextFile, column: str | int | None, log: Log) -> Iterator[Caption]:
     """The texts in one document. Records that lie side by side are read as one table."""
     chosen: Field | None = None
     others: dict[str, bool] = {}  # the fields of records that gave nothing
-    for _, records in groupby(_Document(name, texts).records(), key=_table_of):
+    for _, records in groupby(_Document(file).records(), key=_table_of):
         waiting: list[_Record] = []
         for before, record in enumerate(records):
             if (found := _meant(record, column)) is None:
                 _list_fields(record, others)
                 if before < MOST_WAITING:
-                    waiting.append(record._replace(value={}))
+                    waiting.append(record._replace(value={}, written=""))
                 continue
             chosen = _agreed(chosen, found)
             if before > MOST_WAITING:
                 log.note(f"{before - MOST_WAITING:,} more rows with no text were not counted.")
             for row in chain(waiting, [record], records):
-                for text, problem in texts_at(row.value, found[len(row.keys) :]):
-                    yield Caption(
-                        name, row.line, _shown(row) if problem else text, problem, _key(row)
-                    )
+                yield from _captions_of(row, found, file)
 
     by_image_alone = chosen == ("*",) and column is None
     if others and (chosen is None or by_image_alone):
@@ -246,10 +253,12 @@ def _list_fields(record: _Record, known: dict[str, bool]) -> None:
             known[name] = any(" " in text for text, _ in texts_at(record.value, field))
 
 
-def _shown(record: _Record) -> str:
-    return shorten(json.dumps(record.value, ensure_ascii=False), 1000) if record.value else ""
-
-
-def _key(record: _Record) -> str:
+def _captions_of(record: _Record, field: Field, file: TextFile) -> Iterator[Caption]:
     steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in record.place)
-    return "".join(steps).removeprefix(".")
+    key = "".join(steps).removeprefix(".")
+    if bad := unreadable(file.name, record.line, record.written, file.encoding, key):
+        yield bad
+        return
+    for text, problem in texts_at(record.value, field[len(record.keys) :]):
+        shown = " ".join(record.written[:1000].split()) if problem else text
+        yield Caption(file.name, record.line, shown, problem, key)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..limits import check_count
+from ..io.text import BAD_BYTE, check_encoding, flaw_in
+from ..limits import check_choice, check_count
 
 FORMATS = ("txt", "csv", "tsv", "jsonl", "json", "parquet", "tar")
 NO_SEPARATOR = "\x1f"
@@ -16,18 +17,28 @@ MEDIA_EXTENSION = r"\.(?i:jpe?g|png|webp|gif|bmp|tiff?|avif|mp4|webm|wav|mp3|fla
 
 
 class Caption(NamedTuple):
-    """One text, or one bad row and its `problem`. The other fields are those of a `Place`."""
+    """One text, or one bad row and its `problem`."""
 
     file: str
     line: int
     text: str
     problem: str = ""
     key: str = ""
+    """Its member's name in a tar archive, or the way to its record in a JSON document."""
+    flaw: str = ""
+    """What is wrong with its bytes, if that is the problem."""
+
+
+def unreadable(file: str, line: int, row: str, encoding: str, key: str = "") -> Caption | None:
+    """The bad row to report if `row` was not text in this encoding."""
+    if flaw := flaw_in(row, encoding):
+        return Caption(file, line, BAD_BYTE.sub("\ufffd", row), f"Not text: {flaw}", key, flaw)
+    return None
 
 
 @dataclass
 class Options:
-    """What the user has said about the files. `audit` describes each."""
+    """What the user has said about the files. `bpe.audit` describes each."""
 
     column: str | int | None = None
     format: str | None = None
@@ -39,10 +50,12 @@ class Options:
     first_line: bool = False
 
     def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS):
-            raise InputError(
-                f"No format is called {self.format!r}. Choose from: {', '.join(FORMATS)}."
-            )
+        if not isinstance(self.column, str | None):
+            self.column = check_count("column", self.column, least=1)
+        if self.format is not None:
+            check_choice("format", self.format, FORMATS)
+        if self.encoding is not None:
+            check_encoding(self.encoding)
         if self.separator is not None:
             self.separator = _separator(self.separator)
         if self.header is not None:
@@ -74,12 +87,14 @@ def _separator(given: object) -> str:
 class Log:
     """What the readers have to tell. It is complete once every caption has been read."""
 
-    read_as: list[str] = field(default_factory=list)
-    """Each different way in which a file was read."""
+    read_as: Counter[str] = field(default_factory=Counter)
+    """The ways in which files were read, in a few words each."""
     notes: list[str] = field(default_factory=list)
     """What was assumed, left out or odd."""
     left_out: Counter[str] = field(default_factory=Counter)
     """The files in folders and archives that were not read, by kind."""
+    has_header: bool = False
+    has_small_files: bool = False
     done: int = 0
     size: int = 0
     """How far reading has got, and how far it will go (0 if that is not known)."""
@@ -87,11 +102,7 @@ class Log:
     """Among several files, the one that is being read."""
 
     def say_how(self, how: str) -> None:
-        if how not in self.read_as:
-            self.read_as.append(how)
+        self.read_as[how] += 1
 
     def note(self, note: str) -> None:
         self.notes.append(f"{self.about}: {note}" if self.about else note)
-
-    def reached(self, done: int) -> None:
-        self.done = done

@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..wording import shorten
 
 USUAL_NAMES = {"caption", "captions", "prompt", "prompts", "text", "texts"}
+EMPTY = "The text is empty."
 
 Field = tuple[str, ...]
 """The keys that lead to a value. A list on the way has no key: each of its items is followed."""
@@ -49,7 +50,7 @@ def unclear(names: Sequence[str], column: str | int | None, advice: str = "") ->
     if column is not None and not matches(names, column):
         problem = f"no column is called {column!r}"
     listing = shorten(", ".join(repr(shorten(name.strip(), 40)) for name in names[:50]), 300)
-    return ColumnError(f"{problem}. Choose one with --column (column=): {listing}.{advice}")
+    return ColumnError(f"{problem}. Choose one with --column: {listing}.{advice}")
 
 
 def choose(names: Sequence[str], column: str | int | None, advice: str = "") -> int:
@@ -127,6 +128,8 @@ def texts_at(record: object, field: Field) -> Iterator[tuple[str, str]]:
     todo = [(record, field)]
     while todo:
         value, keys = todo.pop()
+        if isinstance(value, bytes):  # from Parquet
+            value = value.decode("utf-8", "surrogateescape")
         if isinstance(value, list) and value:
             todo += [(item, keys) for item in reversed(value)]
         elif isinstance(value, dict) and keys[:1] == ("*",):
@@ -140,6 +143,6 @@ def texts_at(record: object, field: Field) -> Iterator[tuple[str, str]]:
         elif isinstance(value, str) and value.strip() and keys in ((), field):
             yield value, ""
         elif value is None or value == [] or (isinstance(value, str) and not value.strip()):
-            yield "", "The text is empty."
+            yield "", EMPTY
         else:
             yield "", f"Expected a string in {'.'.join(field)!r}."

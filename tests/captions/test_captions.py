@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clipbpe_explained as bpe
-from clipbpe_explained.auditing.captions import Captions
+from clipbpe_explained.captions.reader import Captions
 from clipbpe_explained.io import text as lines
 
 TEXTS = ["a café, at night", "NA", "007", '"OPEN" on a sign; lit', "it’s\ntwo lines", "null"]
@@ -47,6 +47,7 @@ FORMS = {
     "empty-rows.csv": "\n" + written().replace("0.5\n", "0.5\n\n,,\n  \n"),
     "other-case.csv": written(header=("id", " CAPTION ", "score")),
     "joined.csv": written(TEXTS[:2]) + written(TEXTS[2:]),
+    "title-as-wide.csv": "Captions, spring, 2024\n" + written(),
     "a.tsv": written(delimiter="\t"),
     "excel-unicode.txt": written(delimiter="\t"),
     "a.jsonl": "".join(json.dumps({"id": 1, "Caption": text}) + "\n\n" for text in TEXTS),
@@ -68,10 +69,9 @@ SAVINGS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_texts(read, name, saving):
     path = name + ".gz" * (saving == "gzip")
-    assert read(path, SAVINGS[saving](FORMS[name]), "caption") == TEXTS
+    encoding = "cp1252" if saving == "windows-1252" else None
+    assert read(path, SAVINGS[saving](FORMS[name]), "caption", encoding=encoding) == TEXTS
     assert not read.bad
-    guessed = saving == "windows-1252" and not FORMS[name].isascii()
-    assert ("Windows-1252" in read.notes) == guessed
 
 
 @given(
@@ -90,7 +90,7 @@ def test_lines_across_the_edge_of_a_block(tmp_path_factory, text, encoding):
     path.write_bytes(text.encode(encoding))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lines, "BLOCK", 5)
-        assert list(lines.read_lines(path)) == text.splitlines()
+        assert list(Captions(path).texts()) == text.splitlines()
 
 
 def test_line_numbers_count_blank_and_continued_lines(read):
@@ -143,7 +143,7 @@ def test_bad_rows_in_a_table(read):
         'id,caption\n1,ok\n2,a,b\n3\n4,\n5,"open\n6,café\n7,"two\nlines"\n'.encode() + b"8,\xff\n"
     )
     assert read("a.csv", data) == ["ok", "café", "two\nlines"]
-    problems = {3: "found 3", 4: "found 1", 5: "empty", 6: "not closed", 10: "Not valid UTF-8"}
+    problems = {3: "found 3", 4: "found 1", 5: "empty", 6: "not closed", 10: "not valid UTF-8"}
     assert read.bad.keys() == problems.keys()
     assert all(problems[line] in read.bad[line] for line in problems)
 
@@ -165,7 +165,7 @@ def test_bad_rows_in_json_lines(read):
         ("a.jsonl", '{"a": "b", "c": "d"}', None, "--column"),
         ("a.json", '[{"alt": "a"}]', None, "--column.*'alt'"),
         ("a.xlsx", b"PK\x03\x04", None, "Save it as CSV"),
-        ("a.txt", "кот на крыше".encode("cp1251"), None, "--encoding"),
+        ("a.csv", "id,текст\n1,a".encode("cp1251"), "текст", "no column.*--encoding"),
         ("a.txt.gz", gzip.compress(b"a cat\n" * 99)[:-9], None, "damaged gzip"),
     ],
     ids=range(10),
@@ -178,8 +178,7 @@ def test_files_that_need_a_decision(read, name, data, column, message):
 def test_options_settle_it(read):
     assert read("a.txt", "кот".encode("cp1251"), encoding="cp1251") == ["кот"]
     assert read("a.csv", "a,b\n", format="txt") == ["a,b"]
-    assert read("a.txt", "image,caption\n1.jpg,a\n") == ["image,caption", "1.jpg,a"]
-    assert "--column" in read.notes
+    assert read("a.txt", "image,caption\n1.jpg,a\n", format="txt") == ["image,caption", "1.jpg,a"]
     for options in ({"encoding": "hex"}, {"encoding": "klingon"}, {"format": "xml"}):
         with pytest.raises(bpe.Error, match="is called"):
             read("a.txt", "a", **options)
@@ -188,7 +187,7 @@ def test_options_settle_it(read):
 def test_a_folder(tmp_path):
     (tmp_path / "10_cat").mkdir()
     files = {
-        "b.txt": "café,\r\nnight\r\n".encode("cp1252"),
+        "b.txt": "café,\r\nnight\r\n".encode("utf-8-sig"),
         "10_cat/a.TXT": "猫".encode("utf-16"),
         "empty.txt": b"",
         "._b.txt": b"\0\5",
@@ -210,3 +209,70 @@ def test_an_iterable():
     for source in (7, b"bytes", {"caption": ["a"]}):
         with pytest.raises(bpe.Error, match="Expected a path or strings"):
             list(Captions(source))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("a.txt", "image\tcaption\r\n1.jpg\ta cat\r\n".encode("utf-16"), "--column"),
+        ("a.txt", "a.jpg#0 a red fox\na.jpg#1\ta fox in snow\na.jpg#2\ta small fox\n", "--column"),
+        ("a.txt", "image,caption\n1.jpg,a cat\n", "--column"),
+        ("a.txt", "name;prompt\nfox;a fox\n", "--column"),
+        ("a.txt", "caption\na fox\n", "--column"),
+        ("a.txt", "1|a fox\n2|a hen, asleep\n", "--column"),
+        ("a.txt", "a fox,https://example.org/1\na hen,https://example.org/2\n", "--column"),
+        ("a.txt", 'Notes\n{"alt": "a"}\n{"alt": "b"}\n', "--format json"),
+        ("a", '[\n  "a fox",\n  "a hen"\n]', "--format json"),
+    ],
+    ids=range(9),
+)
+def test_a_table_is_never_counted_as_prose(read, name, data, message):
+    with pytest.raises(bpe.Error, match=f"looks like.*{message}.*--format txt"):
+        read(name, data)
+    assert read(name, data, format="txt")
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "1girl, solo, 2023, smile\n1boy, solo, 2024, frown",
+        "1girl,solo,smile\n1boy,solo,frown",
+        "blurry, text, watermark\nugly, bad hands, lowres",
+        "text,watermark\nugly,blurry,lowres",
+        "[{red|blue} fox:hen:0.5],(snow:1.2)\n{a|b} hen|at night",
+        "1,000 cats\nit costs 3,50",
+        "\tAn indented line.\n\tAnother.",
+        'a fox\ta hen\n"OPEN" on a sign\nsee fox.jpg',
+    ],
+)
+def test_tags_and_prompts_are_prose(read, prose):
+    assert read("a.txt", prose) == prose.split("\n")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "Captions, spring batch\n\nid,caption\n1,a red fox\n",
+        "Captions,spring\nid,caption\n1,a red fox\n",
+        "Foxes, spring\nBy us, for you\nname,caption\nfox,a red fox\nhen,\nowl,\n",
+    ],
+)
+def test_a_title_with_a_comma(read, data):
+    assert read("a.csv", data, "caption") == ["a red fox"]
+
+
+def test_a_title_that_could_be_the_header(read):
+    with pytest.raises(bpe.Error, match="--header 1 or --header 3"):
+        read("a.csv", "Captions, spring batch\n\nid,caption\n1,a red fox\n")
+
+
+@pytest.mark.parametrize("header", ["image,caption\n1.jpg,", '"image","caption"\n1.jpg,', "text\n"])
+def test_exports_that_were_joined(read, header):
+    assert read("a.csv", f"\ufeff{header}a cat\n\ufeff{header}a dog\n") == ["a cat", "a dog"]
+    assert "repeat the header" in read.notes
+
+
+def test_a_table_among_a_folders_caption_files(tmp_path):
+    (tmp_path / "captions.txt").write_text("image,caption\n1.jpg,a cat\n")
+    assert ["looks like a table" in row.problem for row in Captions(tmp_path)] == [True]
+    assert [row.problem for row in Captions(tmp_path, format="txt")] == [""]

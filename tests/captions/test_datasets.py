@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from screens import flat, on_terminal
 
 import clipbpe_explained as bpe
-from clipbpe_explained.auditing import json_files
-from clipbpe_explained.auditing.captions import Captions
+from clipbpe_explained.captions import json_files
+from clipbpe_explained.captions.reader import Captions
 from clipbpe_explained.io import text as decoding
 
 A, B = TEXTS = ["a red fox, at night", "a café asleep"]
@@ -126,6 +126,42 @@ def test_parquet():
         texts(name, "score")
 
 
+@pytest.mark.parametrize(
+    ("captions", "right"),
+    [
+        ([A.encode(), B.encode()], TEXTS),
+        ([None, None], ["The text is empty."] * 2),
+        (pyarrow.array(TEXTS).dictionary_encode(), TEXTS),
+        (
+            pyarrow.array([b"caf\xe9", B.encode()]).view(pyarrow.string()),
+            ["Not text: byte 0xe9 is not valid UTF-8.", B],
+        ),
+    ],
+)
+def test_parquet_never_takes_the_addresses_for_the_captions(captions, right):
+    assert texts(parquet("a.parquet", url=["http://a", "http://b"], caption=captions)) == right
+
+
+def test_parquet_whose_captions_are_numbers():
+    with pytest.raises(bpe.Error, match="hold strings"):
+        texts(parquet("a.parquet", url=["http://a"], caption=[float("nan")]))
+
+
+def test_parquet_with_nanoseconds_beside_the_caption():
+    times = pyarrow.array([1, 2], pyarrow.timestamp("ns"))
+    both = pyarrow.StructArray.from_arrays([times, pyarrow.array(TEXTS)], ["at", "caption"])
+    assert texts(parquet("a.parquet", at=times, caption=TEXTS)) == TEXTS
+    assert texts(parquet("b.parquet", meta=both)) == TEXTS
+    assert texts(parquet("c.parquet", meta=pyarrow.ListArray.from_arrays([0, 2], both))) == TEXTS
+
+
+def test_a_shards_field_is_all_that_follows_the_first_dot():
+    name = save("a.tar", tar({"0.txt": A, "0.url.txt": "http://a", "__meta__/README.txt": B}))
+    assert texts(name) == [A]
+    assert texts(name, extension="url.txt") == ["http://a"]
+    assert "--extension url.txt" in bpe.audit(name).notes[0]
+
+
 SHARD = {"0.jpg": "JFIF", "0.txt": A, "0.json": json.dumps({"alt": B}), "d/1.txt": B + "\n"}
 
 
@@ -220,6 +256,7 @@ def test_the_right_header_and_separator(name, data, options, right):
         ("a.csv", f"{A}\n{B}\nold, smiling", {"column": 1}, "--format txt"),
         ("a.csv", "1.jpg|a,b\n2.jpg|c,d\n", {"column": 2}, "--separator comma or --separator bar"),
         ("a.csv", "Captions\nid,text\n1,a\n", {}, "--header 1 or --header 2"),
+        ("a.csv", "text\na", {"header": 99999999999999999999}, "ends before line"),
         ("a.csv", "text\na", {"separator": "ab"}, "one character"),
         ("a.csv", "text\na", {"first_line": True}, "--first-line does not apply"),
         ("a.json", json.dumps(COCO), {"column": "annotations"}, ": 'annotations.caption'"),
@@ -243,8 +280,6 @@ def test_a_report_says_how_it_read():
     report = bpe.audit(save("a.csv", f"id;Text\n1;{A}"))
     how = "Read as column “Text” of a semicolon-separated table, with its header on line 1."
     assert how in flat(on_terminal(report))
-    assert "--column 2" in bpe.audit(save("a.txt", f"1.jpg#0\t{A}\n1.jpg#1\t{B}")).notes[0]
-    assert "--format json" in bpe.audit(save("a.txt", json.dumps(COCO))).notes[0]
 
 
 def test_an_audit_with_no_text_says_why():

@@ -1,26 +1,30 @@
 """One text a file: the caption files beside images, in a folder or in a WebDataset tar shard."""
 
 import os
+import re
 import tarfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from io import BufferedReader, BytesIO
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from ..errors import DamagedFileError, Error, FileError, LimitError
-from ..io.disk import DRAFT, opened, reading, unpacked
-from ..io.inputs import OwnInputError
-from ..io.text import ASSUMED, UNREADABLE, Lines
+from ..errors import DamagedFileError, FileError, LimitError
+from ..io.disk import DRAFT, opened, read_errors, reading, unpacked
+from ..io.text import as_text
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..wording import count, quote, series
 from .columns import Field, choose_field, fields_of
 from .json_files import json_texts, parsed
-from .source import Caption, Log, Options
+from .source import Caption, Log, Options, unreadable
+from .tables import LAYOUT_LINES, looks_like_a_table
 
 HIDDEN, METADATA, REPEATED = "hidden", "metadata", "repeated link"
 """The kinds of file that are not extensions."""
-_METADATA_NAMES = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
+EMPTY_FILE = "The file is empty."
 _TOO_LONG = f"Over {MAX_ENCODE_CHARACTERS:,} characters, the limit for one text."
+_A_TABLE = "It looks like a table. Name the file to read it so, or use --format txt."
 
 
 def kind_of(name: str, extension: str | None = None) -> str:
@@ -35,9 +39,21 @@ def kind_of(name: str, extension: str | None = None) -> str:
     if extension and name.endswith(f".{extension}"):
         return f".{extension}"
     name = name.removesuffix(".gz")
-    if name in _METADATA_NAMES:
+    if name in ("metadata.jsonl", "metadata.csv", "metadata.parquet"):
         return METADATA
     return "." + name.rpartition(".")[2] if "." in name else ""
+
+
+def field_of(member: str) -> str:
+    """A tar member's kind. In WebDataset, that is all that follows the first dot in its name.
+
+    >>> [field_of(name) for name in ("./a.b/0.txt", "0.url.txt", "__meta__/README.txt")]
+    ['.txt', '.url.txt', 'hidden']
+    """
+    if re.search(r"^(\./)?__[^/]*__(/|$)|(^|/)\.[^./]", member):
+        return HIDDEN
+    _, dot, field = member.rpartition("/")[2].lower().removesuffix(".gz").partition(".")
+    return dot + field
 
 
 def walk(folder: str, extension: str | None) -> Iterator[tuple[str, str]]:
@@ -65,21 +81,16 @@ def walk(folder: str, extension: str | None) -> Iterator[tuple[str, str]]:
 
 def listed(kinds: Counter[str]) -> str:
     """Files by kind, those that may hold captions first, each with the way to read it."""
-
-    def described(kind: str) -> str:
-        files = count(kinds[kind], f"{kind} file") if kind else f"{kinds[kind]:,} with no extension"
-        return f"{files} ({_WAYS[kind]})" if kind in _WAYS else files
-
-    order = sorted(kinds, key=lambda kind: (kind not in _WAYS, -kinds[kind]))
-    return series([described(kind) for kind in order], limit=8)
-
-
-_WAYS = {
-    **{f".{name}": f"use --extension {name}" for name in ("txt", "caption", "tags", "json")},
-    **{f".{name}": "name such files to read them" for name in ("csv", "tsv", "jsonl", "parquet")},
-    ".tar": "name such files to read them",
-    METADATA: "name it to read it",
-}
+    readable, others = [], []
+    for kind, number in kinds.most_common():
+        files = count(number, f"{kind} file") if kind else f"{number:,} with no extension"
+        if kind.endswith((".txt", ".caption", ".tags", ".json")):
+            readable.append(f"{files} (use --extension {kind[1:]})")
+        elif kind in (METADATA, ".csv", ".tsv", ".jsonl", ".parquet", ".tar"):
+            readable.append(f"{files} (name such files to read them)")
+        else:
+            others.append(files)
+    return series(readable + others, limit=8)
 
 
 class SmallFiles:
@@ -87,34 +98,41 @@ class SmallFiles:
 
     def __init__(self, kind: str, options: Options, log: Log) -> None:
         self.kind, self.options, self.log = kind, options, log
-        self.files = self.assumed = 0
         self.field: Field | None = None
         if kind != ".json":
             options.refuse(["column"], f"Each {kind} file is one text")
 
-    def captions(self, lines: Lines, file: str, key: str = "") -> Iterator[Caption]:
-        self.files += 1
+    def captions(
+        self, source: AbstractContextManager[BufferedReader], file: str, key: str = ""
+    ) -> Iterator[Caption]:
+        """The text in the file that `source` opens. A .json file may have several."""
+        name = os.path.basename(key or file)  # noqa: PTH119 (Path is slow)
         try:
-            text = _whole(lines)
-        except OwnInputError:
-            raise
-        except Error as error:
-            yield Caption(file, 1, "", str(error).removeprefix(lines.name).lstrip(":, "), key)
+            with read_errors(name), source as data, as_text(data, name, self.options.encoding) as f:
+                text, encoding = "", f.encoding
+                for block in f.blocks():
+                    text += block
+                    if len(text) > MAX_ENCODE_CHARACTERS + 1:
+                        raise LimitError(_TOO_LONG)
+        except (FileError, LimitError) as error:
+            yield Caption(file, 1, "", str(error), key)
             return
-        self.assumed += lines.encoding == "Windows-1252"
-        if self.options.first_line and text.strip():
-            text, problem = text.partition("\n")[0], "The first line is empty."
-        else:
-            text, problem = text.strip("\n"), "The file is empty."
-        if UNREADABLE in text:
-            yield Caption(file, 1, text, lines.complaint, key)
-        elif not text.strip():
-            yield Caption(file, 1, text, problem, key)
-        elif self.kind == ".json":
+        problem = "" if text.strip() else EMPTY_FILE
+        if self.options.first_line and not problem:
+            text = text.partition("\n")[0]
+            problem = "" if text.strip() else "The first line is empty."
+        text = text.strip("\n")
+        if bad := unreadable(file, 1, text, encoding, key):
+            yield bad
+        elif self.kind == ".json" and not problem:
             for inner, problem in self._in_json(text):
                 yield Caption(file, 1, text if problem else inner, problem, key)
         else:
-            yield Caption(file, 1, text, "", key)
+            if "\n" in text and self.options.format != "txt":
+                lines = [line for line in text.split("\n")[:LAYOUT_LINES] if line.strip()]
+                if looks_like_a_table(list(enumerate(lines))):
+                    problem = _A_TABLE
+            yield Caption(file, 1, text, problem, key)
 
     def _in_json(self, text: str) -> Iterator[tuple[str, str]]:
         record = parsed(text)
@@ -123,26 +141,12 @@ class SmallFiles:
         return json_texts(record, self.field or ())
 
     def finish(self, container: str) -> None:
-        """Say how the files were read, and what was passed over."""
+        """Say how the files were read."""
         part = "the first line of " if self.options.first_line else ""
         if self.field:
             part = f"{quote('.'.join(self.field))} in "
         self.log.say_how(f"one text from {part}each {self.kind} file in {container}")
-        if self.assumed and not self.options.encoding:
-            self.log.note(f"Files that are not UTF-8: {self.assumed:,}. {ASSUMED}")
-
-
-def _whole(lines: Lines) -> str:
-    """All of a file as one text."""
-    if lines.data is None and not os.path.isfile(lines.path):  # noqa: PTH113 (Path's can raise)
-        raise FileError("This is a broken link, or not an ordinary file.")
-    kept, size = [], 0
-    for line in lines:
-        kept.append(line)
-        size += len(line) + 1
-        if size > MAX_ENCODE_CHARACTERS + 1:
-            raise LimitError(_TOO_LONG)
-    return "\n".join(kept)
+        self.log.has_small_files = True
 
 
 class _Member(tarfile.TarInfo):
@@ -159,9 +163,9 @@ class _Member(tarfile.TarInfo):
 
 def tar_captions(path: str, name: str, options: Options, log: Log) -> Iterator[Caption]:
     """The texts in a tar archive, packed or not. Nothing is written to disk."""
-    usual = ".txt" if options.column is None else ".json"
-    small = SmallFiles(f".{options.extension}" if options.extension else usual, options, log)
-    others: Counter[str] = Counter()
+    usual = "txt" if options.column is None else "json"
+    small = SmallFiles(f".{(options.extension or usual).removesuffix('.gz')}", options, log)
+    kinds: Counter[str] = Counter()
     with opened(path) as file:
         plain = file.seekable() and file.peek(512)[257:262] == b"ustar"
         mode = "r:" if plain else "r|*"  # "r:" seeks past the images
@@ -170,23 +174,23 @@ def tar_captions(path: str, name: str, options: Options, log: Log) -> Iterator[C
             with tarfile.open(fileobj=source, mode=mode, tarinfo=_Member) as archive:  # type: ignore[call-overload]
                 while member := archive.next():
                     archive.members.clear()  # or it keeps every header
-                    kind = kind_of(member.name.rpartition("/")[2], options.extension)
-                    if not member.isfile() or kind != small.kind:
-                        others[kind if member.isfile() else "linked"] += not member.isdir()
-                    elif member.size > 4 * MAX_ENCODE_CHARACTERS:
+                    if member.isdir():
+                        continue
+                    kind = field_of(member.name) if member.isfile() else "linked"
+                    kinds[kind] += 1
+                    if kind == small.kind and member.size > 4 * MAX_ENCODE_CHARACTERS:
                         yield Caption(name, 1, "", _TOO_LONG, member.name)
-                    else:
-                        data = archive.extractfile(member).read()
-                        lines = Lines(name, options.encoding, data=data)
-                        yield from small.captions(lines, name, member.name)
-                        log.reached(file.tell() if file.seekable() else 0)
+                    elif kind == small.kind:
+                        data: Any = BufferedReader(BytesIO(archive.extractfile(member).read()))
+                        yield from small.captions(nullcontext(data), name, member.name)
+                        log.done = file.tell() if file.seekable() else 0
             source.read(2**20)  # gzip checks its sum only at the end
         except (tarfile.TarError, EOFError) as error:
             reason = str(error).partition(":\n")[0]
             raise DamagedFileError(
                 f"{name}: not a sound tar archive ({reason}). Get a new copy."
             ) from None
-    if not small.files and +others:
-        raise FileError(f"{name} has no {small.kind} files. It has {listed(+others)}.")
+    if not kinds.pop(small.kind, 0) and kinds:
+        raise FileError(f"{name} has no {small.kind} files. It has {listed(kinds)}.")
     small.finish("a tar archive")
-    log.left_out += others
+    log.left_out += kinds

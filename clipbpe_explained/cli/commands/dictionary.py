@@ -1,0 +1,80 @@
+"""`clipbpe dict`: listing or building a fairseq dictionary."""
+
+import sys
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ...errors import InputError
+from ...io.disk import check_outputs
+from ...wording import visible
+from .. import common
+
+
+@common.command("dict")
+def dictionary(
+    reading: dict[str, Any],
+    loading: dict[str, Any],
+    files: Annotated[list[str], Argument(help="A dict.txt; with --build, files of texts.")],
+    build: bool = Option(False, "--build", help="Count the words in files, read as audit does."),
+    finalize: bool = Option(False, "--finalize", help="Sort by count again. Ids can change."),
+    threshold: int | None = Option(None, help="The lowest count to keep."),
+    nwords: int | None = Option(None, help="The most symbols, with specials."),
+    padding_factor: int | None = Option(None, help="Fill up to a multiple of this. Default: 8."),
+    steps: bool = Option(False, "--steps", help="Show how the ids arise."),
+    text: str | None = Option(None, help="Look up the ids that --tokenizer gives this text."),
+    tokenizer: common.TokenizerOption = None,
+    output: str | None = common.output_option("--output", "-o", help="Save it here."),
+    force: common.ForceOption = False,
+    as_json: common.JsonOption = False,
+    all: common.AllOption = False,
+) -> None:
+    """List a fairseq dictionary's tokens, ids and counts, or build a dict.txt."""
+    from ...dictionary import Dictionary
+
+    paths = common.input_paths(files)
+    options = common.given_only(threshold=threshold, nwords=nwords, padding_factor=padding_factor)
+    if not build and len(paths) > 1:
+        raise InputError("Give one dict.txt to list, or add --build to count words in text files.")
+    if options and not (build or finalize):
+        raise InputError("--threshold, --nwords and --padding-factor need --build or --finalize.")
+    if reading and not build:
+        flag = min(reading).replace("_", "-")
+        raise InputError(f"--{flag} needs --build. A dict.txt has one format, and is UTF-8.")
+    if (text is None) != (tokenizer is None) or (steps and text is not None):
+        raise InputError("--text and --tokenizer go together, and without --steps.")
+    check_outputs(output, overwrite=force)
+
+    made = Dictionary.from_files(*paths, **reading) if build else Dictionary.load(paths[0])
+    working = made.finalize(**options) if build or finalize else None
+    result: Any = None
+    if text is not None:  # before saving, so that every input has been read
+        result = made.renumber(common.valid_text(text), common.pick_tokenizer(loading, tokenizer))
+    elif steps or (finalize and not as_json):
+        result = working or made.listing()
+    elif as_json:
+        result = made.listing()
+    if output is not None:
+        made.save(output, overwrite=force)
+    common.say_saved(output)
+    if result is not None:
+        common.show(result, as_json, all)
+    elif output is None:
+        _print_all(made.listing())
+
+
+def _print_all(listing: Any) -> None:
+    """Every entry, with tabs between the columns for a pipe and spaces for a terminal."""
+    from rich.cells import cell_len
+
+    rows = [("token", "id", "count")]
+    rows += [(visible(e.token).replace(" ", "␣"), str(e.id), str(e.count)) for e in listing.entries]
+    if sys.stdout.isatty():
+        width = min(max(cell_len(token) for token, _, _ in rows), 40)
+        lines = (f"{t}{' ' * (width - cell_len(t))} {id:>7} {n:>12}" for t, id, n in rows)
+    else:
+        lines = ("\t".join(row) for row in rows)
+    print("\n".join(lines))
+    for note in listing.notes:
+        if not note.warning:  # a warning has been printed already
+            print(visible(f"clipbpe: note: {listing.name}, {note}"), file=sys.stderr)

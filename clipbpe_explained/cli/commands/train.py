@@ -1,0 +1,45 @@
+"""`clipbpe train`: learning merge rules from files."""
+
+from typing import Any
+
+from typer import Option
+
+from ...errors import InputError
+from ...io.disk import check_outputs
+from .. import common
+
+
+@common.command()
+def train(
+    reading: dict[str, Any],
+    sources: common.SourcesArgument = None,
+    practice: bool = Option(False, "--practice", help="Use the practice corpus."),
+    merges: int = Option(200, help="The most rules to learn."),
+    ties: str = Option("greatest", help="greatest, smallest_id or first_seen."),
+    like: str = Option("clip", help="clip, gpt2, or plain (characters, as in textbooks)."),
+    min_count: int = Option(2, help="How often a pair must occur."),
+    rank: int | None = Option(None, help="Show how this rule was chosen."),
+    output: str | None = common.output_option("--output", "-o", help="Save a tokenizer.json here."),
+    svg: str | None = common.output_option(help="Draw the curve, or with --rank those counts."),
+    force: common.ForceOption = False,
+) -> Any:
+    """Learn BPE merge rules from text."""
+    from ...training.trainer import PRACTICE, train
+
+    paths = common.input_paths(sources) if sources or not practice else []
+    if practice:
+        paths.append(PRACTICE)
+    check_outputs(output, svg, overwrite=force)
+    if svg is not None:
+        from ...widgets.slides import check_svg_name
+
+        check_svg_name(svg)
+    run = train(paths, merges, ties, like=like, min_count=min_count, **reading)
+    if rank is not None and not 0 <= rank < len(run.steps):
+        raise InputError(f"No rule has rank {rank}: there are {len(run.steps):,}, counted from 0.")
+    if output is not None:
+        run.save(output, overwrite=force)
+    if svg is not None:
+        run.save_svg(svg, step=None if rank is None else rank + 1, overwrite=force)
+    common.say_saved(output, svg)
+    return run if rank is None else run.steps[rank]
