@@ -1,7 +1,6 @@
 """Putting real source code, and answers that should not be seen too soon, on a lesson's page."""
 
 import inspect
-import os
 import textwrap
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -9,7 +8,7 @@ from functools import partial
 from threading import Thread
 from typing import Any
 
-from ..errors import Error, InputError, MissingPackageError
+from ..errors import Error, MissingPackageError
 from ..explain.tracing import trace
 from ..loading.choosing import Choice
 from ..records import Showable, record
@@ -50,7 +49,6 @@ def source(function: Callable[..., object], notes: Mapping[str, str] | None = No
     """Show `function`. Each note goes under the first line of code that contains its key.
 
     A note whose line is gone is left out, so that a lesson saved with an older release still runs.
-    To make that an error, as the tests of the lessons do, set CLIPBPE_STRICT_NOTES=1.
     """
     code = textwrap.dedent(inspect.getsource(function)).rstrip()
     first_line = code.count("\n", 0, code.rfind('"""') + 1) if '"""' in code else 0
@@ -60,8 +58,6 @@ def source(function: Callable[..., object], notes: Mapping[str, str] | None = No
         found = [number for number, line in lines if fragment in line]
         if found:
             placed[found[0]] = note
-        elif os.environ.get("CLIPBPE_STRICT_NOTES"):
-            raise InputError(f"No line of {function.__name__} contains {fragment!r}.")
     return Source(function.__module__.replace(".", "/") + ".py", code, placed)
 
 

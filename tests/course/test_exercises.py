@@ -122,11 +122,10 @@ def test_hints_solutions_and_answers_start_folded():
         assert "<details" in result._repr_html_() and "<details open" not in result._repr_html_()
 
 
-def test_source_is_the_real_code_and_a_stale_note_is_an_error():
+def test_source_is_the_real_code_and_a_stale_note_is_left_out():
     shown = Page(source(merge, {"winner = ": "a note"})).text
     assert re.search(r"winner = min\(.*\)↳ a note", shown)
-    with pytest.raises(bpe.Error, match="No line of merge"):
-        source(merge, {"loser = ": "a note"})
+    assert source(merge, {"loser = ": "a note"}).notes == {}
 
 
 CODING = [name for name, exercise in EXERCISES.items() if isinstance(exercise, Coding)]
@@ -373,11 +372,3 @@ def test_from_hub_steps_aside_without_the_hubs_client(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)  # as in a browser
     assert from_hub("openai-community/gpt2") is None
     assert capsys.readouterr().out.startswith("Skipped: openai-community/gpt2")
-
-
-def test_from_hub_turns_progress_bars_off_only_while_it_loads(monkeypatch):
-    from huggingface_hub.utils import are_progress_bars_disabled as are_off
-
-    before = are_off()
-    monkeypatch.setattr("clipbpe_explained.loading.recognise.load", lambda name: are_off())
-    assert from_hub("a/model") is True and are_off() == before

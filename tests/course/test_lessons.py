@@ -14,6 +14,7 @@ from oracles import CASES, original_module
 
 import clipbpe_explained as bpe
 from clipbpe_explained import course
+from clipbpe_explained.course import showing
 from clipbpe_explained.course.checking import Coding
 from clipbpe_explained.course.exercises import EXERCISES
 from clipbpe_explained.course.original import theirs
@@ -73,10 +74,18 @@ def with_solutions(code):
     return re.sub(r'check\("(\w+)", \.\.\.\)', value, code)
 
 
+def source_with_every_note(function, notes=None):
+    """`source` leaves out a note whose line is gone. Today's lessons must have no such note."""
+    shown = showing.source(function, notes)
+    assert sorted(shown.notes.values()) == sorted((notes or {}).values())
+    return shown
+
+
 def work_through(path, monkeypatch, *, hub):
     """Run a lesson with its solutions, and the asserts in its prose. Return the verdicts."""
     verdicts, check = [], course.check
     monkeypatch.setattr(course, "check", lambda *answer: verdicts.append(check(*answer).status))
+    monkeypatch.setattr(course, "source", source_with_every_note)
     helpers = {
         "bpe": bpe,
         "CLIP": bpe.ClipTokenizer(),
