@@ -3,9 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from functools import partial
-from threading import Thread
 from typing import Any
 
 from ..errors import Error, MissingPackageError
@@ -73,17 +71,17 @@ def reveal(*results: object, title: str = "Made your prediction? Open the answer
 
 def from_hub(name: str) -> Any:
     """The tokenizer called `name` on Hugging Face, or None and a note if it is out of reach."""
-    from ..loading.pretrained import Place, import_transformers
+    from ..loading.pretrained import Place, import_transformers, within
     from ..loading.recognise import from_place, load
 
     advice = ""
     try:
         import_transformers(name)  # this may be slow too, and is not the hub's fault
         try:
-            return _within(HUB_PATIENCE, partial(load, name))
-        except TimeoutError:
+            return within(HUB_PATIENCE, partial(load, name))
+        except TimeoutError as error:
             advice = "On a slow connection the download goes on, so run this cell again later."
-            return from_place(Place(name, on_hub=True, cached_only=True))
+            return from_place(Place(name, on_hub=True, hub_failure=error))
     except MissingPackageError as error:
         advice = str(error)
     except Error:
@@ -92,17 +90,3 @@ def from_hub(name: str) -> Any:
     if advice:
         print(advice)
     return None
-
-
-def _within(seconds: float, call: Callable[[], Any]) -> Any:
-    """What `call` returns, or a `TimeoutError`. The hub's client alone would retry for minutes."""
-    answer: Future[Any] = Future()
-
-    def run() -> None:
-        try:
-            answer.set_result(call())
-        except Exception as error:
-            answer.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return answer.result(seconds)

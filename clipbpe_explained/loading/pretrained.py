@@ -12,9 +12,10 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,9 @@ from ..io.text import read_text
 from ..wording import visible
 from .json_file import Node, UnsupportedError
 from .live import from_transformers
+
+PATIENCE = 5.0
+"""How many seconds to wait for the hub's first answer."""
 
 _INSTALL = "pip install transformers jinja2 sentencepiece protobuf"
 _SETTINGS = "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"
@@ -38,8 +42,8 @@ class Place:
     on_hub: bool = False
     subfolder: str = ""
     revision: str | None = None
-    cached_only: bool = False
-    """Whether to use what Hugging Face's cache has, and not ask the hub."""
+    hub_failure: Exception | None = None
+    """Why the hub cannot be asked, if so. Then only Hugging Face's cache is used."""
 
     def __str__(self) -> str:
         if self.subfolder:
@@ -84,7 +88,7 @@ class Place:
     def options(self) -> dict[str, Any]:
         """This place, in the words of Hugging Face's functions."""
         options: dict[str, Any] = {"subfolder": self.subfolder, "revision": self.revision}
-        return options | {"local_files_only": self.cached_only}
+        return options | {"local_files_only": self.hub_failure is not None}
 
     def _download(self, file: str) -> Path | None:
         with _hugging_face(self):
@@ -94,6 +98,39 @@ class Place:
                 return Path(hf_hub_download(self.source, file, **self.options()))
             except errors.EntryNotFoundError:
                 return None
+
+
+def on_the_hub(name: str, subfolder: str, revision: str | None) -> Place:
+    """The place of a model on the hub. If the hub gives no answer, that is its cached copy.
+
+    We ask once, because transformers would try again for minutes, even for a model that it has.
+    """
+    place = Place(name, on_hub=True, subfolder=subfolder, revision=revision)
+    with _hugging_face(place):
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+        url = hf_hub_url(name, "tokenizer_config.json", revision=revision)
+        try:
+            within(PATIENCE, lambda: get_hf_file_metadata(url, timeout=PATIENCE))
+        except Exception as error:  # the client's errors share no base class
+            if _status(error) not in (401, 403, 404):  # those are answers
+                return replace(place, hub_failure=error)
+    return place
+
+
+def within(seconds: float, call: Callable[[], Any]) -> Any:
+    """What `call` returns, or a `TimeoutError`. No timeout of the client's covers a name lookup."""
+    answer: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            with _no_logging():
+                answer.set_result(call())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return answer.result(seconds)
 
 
 def read_pretrained(place: Place) -> ComposedTokenizer:
@@ -223,7 +260,9 @@ def _hub_error(error: BaseException, place: Place) -> Error | None:
     causes = [error]
     while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
         causes.append(cause)
-    statuses = {getattr(getattr(cause, "response", None), "status_code", None) for cause in causes}
+    if place.hub_failure:
+        causes.append(place.hub_failure)
+    statuses = {_status(cause) for cause in causes}
 
     def caused_by(*kinds: type[Exception]) -> bool:
         return any(isinstance(cause, kinds) for cause in causes)
@@ -248,13 +287,18 @@ def _hub_error(error: BaseException, place: Place) -> Error | None:
             f"{place}: no such file or folder, and the Hugging Face hub has no model of that name "
             "that you may read. Check the path or the name; for a gated model, log in to the hub."
         )
-    if caused_by(errors.LocalEntryNotFoundError) or statuses - {None, 404}:
+    if place.hub_failure or caused_by(errors.LocalEntryNotFoundError) or statuses - {None, 404}:
         return MissingFileError(
             f"{place}: no such file or folder, and the Hugging Face hub could not be reached "
-            f"({causes[-1]!s:.100}). Check the path or the connection, or load a copy of the "
-            "model's folder."
+            f"({type(causes[-1]).__name__}). Check the path or the connection, or load a copy of "
+            "the model's folder."
         )
     return None
+
+
+def _status(error: BaseException) -> int | None:
+    """The HTTP status of the answer that caused `error`, if there was an answer."""
+    return getattr(getattr(error, "response", None), "status_code", None)
 
 
 def _transformers_error(error: BaseException, place: Place) -> Error:

@@ -19,7 +19,7 @@ from ..wording import visible
 from . import rank_files, sentencepiece_files, trained
 from .json_file import Node, UnsupportedError
 from .live import read_live
-from .pretrained import Place, read_pretrained
+from .pretrained import Place, on_the_hub, read_pretrained
 from .rows import with_document_row
 from .tokenizer_json import build
 from .vocab_files import read_pair, read_vocab_txt
@@ -77,10 +77,11 @@ def load(
 def load_all(source: Any, revision: str | None = None) -> dict[str, Any]:
     """Each tokenizer of a diffusion pipeline, by its name. Anything else gives just one."""
     place = _place_of(source, None, revision)
-    if place and (subfolders := place.pipeline_tokenizers()):
-        tokenizers = [load(source, subfolder, revision) for subfolder in subfolders]
-    else:
+    if place is None:
         tokenizers = [load(source, revision=revision)]
+    else:
+        subfolders = place.pipeline_tokenizers() or [""]
+        tokenizers = [from_place(replace(place, subfolder=each)) for each in subfolders]
     return {tokenizer.name: tokenizer for tokenizer in tokenizers}
 
 
@@ -122,7 +123,7 @@ def _place_of(source: object, subfolder: str | None, revision: str | None) -> Pl
         _not_for(source, revision=revision)
         return Place(str(path), subfolder=inside)
     if _is_name(source) and source.lower() != "clip" and source not in rank_files.ENCODINGS:
-        return Place(source, on_hub=True, subfolder=inside, revision=revision or None)
+        return on_the_hub(source, inside, revision or None)
     return None
 
 

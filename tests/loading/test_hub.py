@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -93,7 +94,7 @@ def run(process, server):
     """Runs code in a process that knows only our hub. It must write nothing to standard error."""
     run, home = process
     yield run
-    run(f"import shutil; shutil.rmtree({str(home / 'hub')!r})")
+    shutil.rmtree(home / "hub", ignore_errors=True)
     assert (home / "stderr").read_text() == ""
 
 
@@ -136,6 +137,17 @@ def test_a_hub_in_trouble_is_named_and_the_cache_stands_in(run, server, status, 
     run("bpe.load('me/toy')")
     server.fault = lambda method, name: status
     assert run("print(bpe.load('me/toy').encode('ab'))") == "[257]"
+
+
+def test_a_hub_that_stalls_is_not_waited_for(run, server):
+    run("bpe.load('me/toy')")
+    run("from clipbpe_explained.loading import pretrained; pretrained.PATIENCE = 0.5")
+    server.fault = lambda method, name: "stall"
+    cached = run("print(bpe.load('me/toy').encode('ab'))")
+    missing = run("bpe.load('me/toy', revision='v2')")
+    run("pretrained.PATIENCE = 5")
+    assert cached == "[257]"
+    assert "could not be reached" in missing
 
 
 def test_a_cache_that_cannot_be_written_is_named(run, process):
