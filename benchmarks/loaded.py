@@ -5,11 +5,15 @@
 A model is a hub name, a tokenizer.json, or one of the names in tests/support/family_models.py, as
 mistral.model. The peer always reads the model's tokenizer.json. Each run loads both anew, so word
 caches start empty. Times are CPU time on one thread, the best of the runs.
+
+Last comes the cost of opening a hub model's folder and encoding one word, beside `AutoTokenizer`.
+Each run of that is a new process, so the imports count.
 """
 
 import argparse
 import gc
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -35,6 +39,9 @@ MODELS = [
     "google-bert/bert-base-uncased",
     *family_models.NAMES,
 ]
+FOLDERS = [*MODELS[:4], *(model for model, _ in family_models.HUB.values())]
+OPEN_OURS = "import clipbpe_explained as bpe; bpe.load({!r}).encode('zq')"
+OPEN_THEIRS = "import transformers; transformers.AutoTokenizer.from_pretrained({!r}).encode('zq')"
 
 
 def files(model, folder):
@@ -86,6 +93,24 @@ def race(load, path, texts, runs):
     )
 
 
+def process_time(code):
+    """The CPU time of a new Python that runs `code`."""
+    before = os.times()
+    subprocess.run([sys.executable, "-W", "ignore", "-c", code], check=True)
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+
+
+def race_to_open(model, runs):
+    process_time(OPEN_THEIRS.format(model))  # which downloads its files
+    folder = str(Path(hf_hub_download(model, "tokenizer_config.json")).parent)
+    ours = min(process_time(OPEN_OURS.format(folder)) for _ in range(runs))
+    theirs = min(process_time(OPEN_THEIRS.format(folder)) for _ in range(runs))
+    return f"{ours / theirs:8.2f}{1000 * theirs:19.0f}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", nargs="?")
@@ -102,6 +127,10 @@ def main():
         for model in options.model or MODELS:
             ratios = race(*files(model, folder), texts, options.runs)
             print(f"{model[-37:]:38}{ratios}", flush=True)
+    print(f"\nOur time ÷ AutoTokenizer's\n{'':38}{'folder':>8}{'their time, ms':>19}")
+    for model in FOLDERS:
+        if model in (options.model or FOLDERS):
+            print(f"{model[-37:]:38}{race_to_open(model, min(options.runs, 3))}", flush=True)
 
 
 if __name__ == "__main__":

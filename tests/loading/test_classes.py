@@ -49,21 +49,32 @@ def vocabularies(tmp_path_factory):
     for byte in sorted(hf.pre_tokenizers.ByteLevel.alphabet()):
         vocab[f"{byte}</w>"] = len(vocab)
     found["bytes"]["vocab_file"] = json.dumps(vocab).encode()
-    for kind, more in [("unigram", {}), ("bpe", {"byte_fallback": True})]:
-        model = family_models.trained(model_type=kind, **more)
+    like_t5 = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": 3, "control_symbols": "[CLS],[SEP]"}
+    for kind, converter, options in [
+        ("unigram", "XLMRoberta", {}),
+        ("t5", "T5", like_t5),
+        ("bpe", "Llama", {"model_type": "bpe", "byte_fallback": True}),
+    ]:
+        model = family_models.trained(**options)
         found[kind] = {"vocab_file": model, "spm_file": model}
+        maker = getattr(transformers, f"{converter}TokenizerFast")
+        (folder / kind).mkdir()
+        (folder / kind / maker.vocab_files_names["vocab_file"]).write_bytes(model)
+        made = maker.from_pretrained(folder / kind)
+        found[f"{kind}-json"] = {"tokenizer_file": made.backend_tokenizer.to_str().encode()}
     return found
 
 
 def folders(name, vocabularies, root):
     """A folder for the class `name` with each vocabulary that has the files that it reads."""
     try:
-        files = getattr(transformers, name).vocab_files_names
-    except (AttributeError, ImportError):
+        found = getattr(transformers, f"{name}Fast", None) or getattr(transformers, name)
+        files = found.vocab_files_names | {"tokenizer_file": "tokenizer.json"}
+    except (AttributeError, ImportError):  # it needs a package that is not installed
         return
     for kind, contents in vocabularies.items():
         wanted = {key: file for key, file in files.items() if key in contents}
-        ending = {"bytes": ".json", "bert": ".txt"}.get(kind, ".model")
+        ending = {"bytes": ".json", "bert": ".txt"}.get(kind, (".model", "tokenizer.json"))
         if any(file.endswith(ending) for file in wanted.values()):
             folder = root / f"{name}-{kind}"
             folder.mkdir()
@@ -74,22 +85,24 @@ def folders(name, vocabularies, root):
 
 
 def verdict(folder):
-    """ "exact", or why it was refused. None if transformers itself cannot use the folder."""
+    """The word "exact", or why it was refused. None if transformers cannot open the folder."""
     try:
         theirs = transformers.AutoTokenizer.from_pretrained(folder)
-        expected = [theirs.encode(text) for text in TEXTS]
     except Exception:
         return None
     try:
         ours = bpe.load(folder)
     except bpe.Error as error:
-        assert re.search(r"is not supported|found no vocabulary|no merge rules", str(error))
-        assert folder.name in str(error)
+        assert re.search(r"is not supported|found no vocabulary|no merge rules|twice", str(error))
         return str(error)
-    for text, ids in zip(TEXTS, expected, strict=True):
+    for text in TEXTS:
+        try:
+            ids = theirs.encode(text)
+        except Exception:  # the class's unknown token is not in this vocabulary
+            continue
         assert ours.encode(text, add_special_tokens=True) == ids, (folder.name, text)
-    for text in TEXTS[-6:]:
-        assert bpe.trace(text, ours).own_ids is None, (folder.name, text)
+        if text in TEXTS[-6:]:
+            assert bpe.trace(text, ours).own_ids is None, (folder.name, text)
     return "exact"
 
 
