@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from ..engine.composed import ComposedTokenizer
 from ..errors import Error
-from ..explain.tracing import trace
 from ..stages.decode import decoded_text
+from ..traces.trace import Trace
 
 _WORD_ENDS = re.compile(r"(?<=\S)\s")
 
@@ -39,6 +39,6 @@ def cut_at(text: str, ids: list[int], limit: int, tokenizer: ComposedTokenizer) 
                 part = text[start : start + size]
                 found = tokenizer.ids(part)
                 if len(found) > wanted and found[: wanted + 1] == ids[len(done) : limit + 1]:
-                    return start + trace(part, tokenizer).tokens[wanted].span[0]
+                    return start + Trace.run(part, tokenizer).tokens[wanted].span[0]
                 size *= 2
     return None

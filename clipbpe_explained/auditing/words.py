@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from ..captions.source import Caption
 from ..engine.composed import ComposedTokenizer
 from ..errors import Error
-from ..explain.tracing import trace
-from ..explain.why.evidence import Evidence
-from ..explain.why.summary import summarise
+from ..explain.why import why_of
+from ..traces.trace import Trace
 from ..wording import shorten
 from ..writing_systems import scripts_of
 from .report import CostlyWord, ScriptCost
@@ -98,8 +97,8 @@ def _explain(word: str, tokens: int, tokenizer: ComposedTokenizer) -> tuple[tupl
     if len(word) > LONGEST_WORD:
         return (), "It is too long to explain here."
     with suppress(Error):
-        traced = trace(word, tokenizer)
+        traced = Trace.run(word, tokenizer)
         if len(traced.tokens) == tokens and traced.own_ids is None:
-            summary, _ = summarise(Evidence(traced, tokenizer))  # `why`, without its details
+            summary = why_of(traced, tokenizer).summary
             return tuple(token.piece for token in traced.tokens), summary
     return (), "Alone it is tokenized differently. Ask `why` about the whole text."

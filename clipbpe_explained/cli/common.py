@@ -110,9 +110,14 @@ def load_options(
     subfolder: Annotated[str | None, Option(help="The tokenizer's folder inside a model.")] = None,
     revision: Annotated[str | None, Option(help="A hub model's branch, tag or commit.")] = None,
     pattern: Annotated[str | None, Option(help="How to cut words, if no file says.")] = None,
+    special: Annotated[
+        list[str] | None, Option("--special-token", help="One of a tiktoken file's, in order.")
+    ] = None,
 ) -> dict[str, Any]:
     """The arguments for `bpe.load`."""
-    return given_only(subfolder=subfolder, revision=revision, pattern=pattern)
+    return given_only(
+        subfolder=subfolder, revision=revision, pattern=pattern, special_tokens=special or None
+    )
 
 
 def pick_tokenizer(
@@ -128,7 +133,7 @@ def pick_tokenizer(
     from ..loading.choosing import as_tokenizer
 
     if tokenizer is None and loading:
-        raise InputError(f"--{min(loading)} describes a tokenizer. Name one with --tokenizer.")
+        raise InputError(f"Name a tokenizer with --tokenizer, or leave out its {min(loading)}.")
     picked = as_tokenizer(None if tokenizer is None else bpe.load(home_path(tokenizer), **loading))
     if merges is not None:
         picked.need_rules("--merges")

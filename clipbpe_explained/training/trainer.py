@@ -93,6 +93,7 @@ class Training(Showable):
     start_tokens: int
     """The corpus's size before any merge: one token for each byte, or if plain, each character."""
     stop: Finish
+    """Why it ended: `enough`, `too_rare` or `no_pairs`."""
     steps: tuple[TrainStep, ...] = field(repr=False)
     characters: str = field(default="", repr=False)
     """The alphabet of a plain run: the characters that its corpus has."""

@@ -132,7 +132,7 @@ def compare(
 ) -> Any:
     """Line up several tokenizers' splits of a text.
 
-    One alone is compared with CLIP. --subfolder, --revision and --pattern describe the last one.
+    One alone is compared with CLIP. Options such as --subfolder describe the last one.
     """
     from ...loading.recognise import load_all
 
@@ -143,7 +143,7 @@ def compare(
     if not tokenizers:
         raise InputError("Name a tokenizer to compare with CLIP, as in -t openai-community/gpt2.")
     *others, last = map(common.home_path, tokenizers)
-    if "subfolder" in loading or "pattern" in loading:
+    if loading.keys() - {"revision"}:
         choices: list[Any] = [*others, bpe.load(last, **loading)]
     else:
         choices = [*others, *load_all(last, loading.get("revision")).values()]

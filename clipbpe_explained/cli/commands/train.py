@@ -4,6 +4,8 @@ from typing import Any
 
 from typer import Option
 
+import clipbpe_explained as bpe
+
 from ...errors import InputError
 from ...io.disk import check_outputs
 from .. import common
@@ -24,17 +26,17 @@ def train(
     force: common.ForceOption = False,
 ) -> Any:
     """Learn BPE merge rules from text."""
-    from ...training.trainer import PRACTICE, train
-
-    paths = common.input_paths(sources) if sources or not practice else []
+    texts: list[Any] = []
+    if sources or not practice:
+        texts += common.input_paths(sources)
     if practice:
-        paths.append(PRACTICE)
+        texts += [f"{line}\n" for line in bpe.practice_corpus()]
     check_outputs(output, svg, overwrite=force)
     if svg is not None:
         from ...widgets.slides import check_svg_name
 
         check_svg_name(svg)
-    run = train(paths, merges, ties, like=like, min_count=min_count, **reading)
+    run = bpe.train(texts, merges, ties, like=like, min_count=min_count, **reading)
     if rank is not None and not 0 <= rank < len(run.steps):
         raise InputError(f"No rule has rank {rank}: there are {len(run.steps):,}, counted from 0.")
     if output is not None:
