@@ -1,7 +1,8 @@
 """What each result looks like.
 
 A view is a function from a result to `blocks`, registered with `@view.register` in the module
-that the result's `view_module` names. `html` and `terminal` draw the blocks.
+that the result's `view_module` names. `html` and `terminal` draw the blocks. `pictures` makes
+SVG files from the shapes in `svg`, and `stepping` makes the frames that a stepper plays.
 """
 
 from functools import singledispatch
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..records import Showable
 from .blocks import Block, shortened
+from .html import render as render_html
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -31,14 +33,12 @@ def describe(result: Showable | Block) -> Block:
 
 def to_html(result: Showable | Block) -> str:
     """`result` as static HTML that also works in an untrusted notebook, light or dark."""
-    from .html import render
-
-    return render(describe(result))
+    return render_html(describe(result))
 
 
 def to_rich(result: Showable | Block, *, everything: bool = False) -> "RenderableType":
     """`result` as something that Rich can print. `everything` adds what a notebook folds away."""
-    from .terminal import render
+    from .terminal import render  # Rich is slow to import, and a browser has no use for it
 
     block = describe(result)
     return render(block if everything else shortened(block))

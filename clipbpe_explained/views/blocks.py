@@ -105,7 +105,7 @@ class CodeLine:
 
 
 @dataclass(frozen=True)
-class Listing:
+class CodeBlock:
     """Source code, with notes under some of its lines."""
 
     lines: tuple[CodeLine, ...]
@@ -123,7 +123,7 @@ class Section:
     """A terminal leaves it out, and names its title, unless everything was asked for."""
 
 
-Block = Sentence | Strip | Grid | Table | Forest | Listing | Section
+Block = Sentence | Strip | Grid | Table | Forest | CodeBlock | Section
 
 
 def say(*parts: str | Run | Sentence, warning: bool = False) -> Sentence:
@@ -132,14 +132,21 @@ def say(*parts: str | Run | Sentence, warning: bool = False) -> Sentence:
     for part in parts:
         if isinstance(part, Sentence):
             runs += part.runs
+        elif isinstance(part, Run):
+            runs.append(part)
         else:
-            runs.append(Run(part) if isinstance(part, str) else part)
+            runs.append(Run(part))
     return Sentence(tuple(runs), warning)
 
 
 def code(text: str) -> Run:
     """A user's text, or a piece, quoted inside a sentence or a cell."""
     return Run(text, "code")
+
+
+def spaced(text: str) -> Run:
+    """`code`, for a text whose spaces matter. Each shows as `␣`."""
+    return code(text.replace(" ", "␣"))
 
 
 def strong(text: str) -> Run:
@@ -189,12 +196,43 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Table:
     return Table(tuple(headers), tuple(map(tuple, rows)))
 
 
-def fold(items: Sequence[T], limit: int, noun: str, draw: Callable[[Sequence[T]], Block]) -> Block:
-    """Draw the first `limit` items, and say how many were left out."""
+# Anything that can be long is cut short by one of these, which say how much they left out.
+
+
+def not_shown(rest: int, noun: str) -> str:
+    """What stands in place of the `rest` of some items. Empty if there are none.
+
+    >>> not_shown(1200, "token"), not_shown(0, "token")
+    ('… and 1,200 more tokens, not shown.', '')
+    """
+    if rest <= 0:
+        return ""
+    return f"… and {count(rest, f'more {noun}')}, not shown."
+
+
+def left_out(rest: int, noun: str) -> Sentence | None:
+    """`not_shown`, as a line of its own."""
+    return say(dim(not_shown(rest, noun))) if rest > 0 else None
+
+
+def some(
+    items: Sequence[T], limit: int, draw: Callable[[T], str | Run | Sentence], between: str = " "
+) -> Sentence:
+    """The first `limit` items inside one line."""
+    shown = listed(map(draw, items[:limit]), between)
     if len(items) <= limit:
-        return draw(items)
-    rest = count(len(items) - limit, f"more {noun}")
-    return section(draw(items[:limit]), say(dim(f"… and {rest}, not shown.")))
+        return shown
+    return say(shown, dim(f" and {len(items) - limit:,} more"))
+
+
+def fold(items: Sequence[T], limit: int, noun: str, draw: Callable[[T], Block]) -> Block:
+    """The first `limit` items, one under another."""
+    return section(*map(draw, items[:limit]), left_out(len(items) - limit, noun))
+
+
+def folded_strip(items: Sequence[T], limit: int, noun: str, chip: Callable[[T], Chip]) -> Block:
+    """A strip with one `chip` for each of the first `limit` items."""
+    return section(Strip(tuple(map(chip, items[:limit]))), left_out(len(items) - limit, noun))
 
 
 def folded_table(
@@ -206,4 +244,4 @@ def folded_table(
     noun: str = "row",
 ) -> Block:
     """A table with one `row` for each of the first `limit` items."""
-    return fold(items, limit, noun, lambda shown: table(headers, map(row, shown)))
+    return section(table(headers, map(row, items[:limit])), left_out(len(items) - limit, noun))

@@ -13,14 +13,15 @@ from .blocks import (
     Chip,
     Run,
     Sentence,
-    Strip,
     code,
     dim,
-    fold,
+    folded_strip,
     folded_table,
     listed,
     say,
     section,
+    some,
+    spaced,
     strong,
     table,
 )
@@ -77,15 +78,13 @@ def fix_text(step: CleanStep) -> str:
     return FIXES.get(step.name, step.name.replace("_", " ")) + detail
 
 
-def _spaced(text: str) -> Run:
-    return code(text.replace(" ", "␣")) if text else dim("nothing")
+def _or_nothing(text: str) -> Run:
+    return spaced(text) if text else dim("nothing")
 
 
-def _edits(edits: Sequence[Edit], limit: int = 6) -> Sentence:
+def _edits(edits: Sequence[Edit]) -> Sentence:
     distinct = list(dict.fromkeys((edit.old, edit.new) for edit in edits))
-    shown = [say(_spaced(old), " → ", _spaced(new)) for old, new in distinct[:limit]]
-    rest = [dim(f"and {len(distinct) - limit:,} more")] if len(distinct) > limit else []
-    return listed([*shown, *rest])
+    return some(distinct, 6, lambda edit: listed(map(_or_nothing, edit), " → "), ", ")
 
 
 def cleaning_table(steps: Sequence[CleanStep]) -> Block:
@@ -97,14 +96,11 @@ def cleaning_table(steps: Sequence[CleanStep]) -> Block:
 
 def word_strip(words: Sequence[Word]) -> Block:
     """Each word over the branch of the pattern that took it."""
-    return fold(
-        words,
-        100,
-        "word",
-        lambda shown: Strip(
-            tuple(Chip(w.text.replace(" ", "␣"), (w.branch,), w.word) for w in shown)
-        ),
-    )
+
+    def chip(word: Word) -> Chip:
+        return Chip(word.text.replace(" ", "␣"), (word.branch,), word.word)
+
+    return folded_strip(words, 100, "word", chip)
 
 
 @view.register

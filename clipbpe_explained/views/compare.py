@@ -18,11 +18,12 @@ from .blocks import (
     listed,
     say,
     section,
+    some,
     strong,
     table,
 )
-from .numbering import own_ids_warning
-from .tokens import MAX_SYMBOLS, MAX_TOKENS, id_text
+from .steps import own_ids_warning
+from .tokens import MAX_SYMBOLS, MAX_TOKENS, shown_tokens
 
 MAX_EXAMPLES = 4
 LOST = {
@@ -34,23 +35,20 @@ LOST = {
 }
 
 
-def _some(runs: Sequence[Run], limit: int) -> Sentence:
-    rest = [dim(f"… ({len(runs) - limit:,} more)")] if len(runs) > limit else []
-    return listed([*runs[:limit], *rest], " ")
-
-
 def _tokens(tokens: Sequence[Token]) -> Cell:
-    runs = [Run(token_text(t), "winner" if t.origin is Origin.UNKNOWN else "tile") for t in tokens]
-    return _some(runs, MAX_SYMBOLS) if runs else dim("(none)")
+    def tile(token: Token) -> Run:
+        return Run(token_text(token), "winner" if token.origin is Origin.UNKNOWN else "tile")
+
+    return some(tokens, MAX_SYMBOLS, tile) if tokens else dim("(none)")
 
 
 def _ids(reading: Reading) -> tuple[Cell, ...]:
-    ids = [*map(id_text, reading.tokens), *map(str, reading.own_ids or ())]
-    return reading.name, _some([*map(Run, ids)], MAX_TOKENS)
+    ids = [shown.id for shown in shown_tokens(reading.tokens)]
+    return reading.name, some([*ids, *(reading.own_ids or ())], MAX_TOKENS, str)
 
 
 def _loss(loss: Loss) -> Sentence:
-    examples = _some([code(shorten(text, 30)) for text in loss.typed], MAX_EXAMPLES)
+    examples = some(loss.typed, MAX_EXAMPLES, lambda text: code(shorten(text, 30)))
     return say(LOST[loss.kind], (" " if loss.typed else ""), examples)
 
 

@@ -6,7 +6,7 @@ from ..course.checking import Verdict
 from ..course.showing import Reveal, Source, Tokens
 from ..records import Showable
 from . import describe, view
-from .blocks import Block, CodeLine, Listing, Run, Style, code, dim, say, section, strong, table
+from .blocks import Block, CodeBlock, CodeLine, Run, Style, code, dim, say, section, strong, table
 from .trace import headline
 
 PRINTED_LINES = 8
@@ -19,7 +19,7 @@ STYLES: dict[str, Style] = {
 }
 
 
-def _listing(source: Source) -> Listing:
+def _listing(source: Source) -> CodeBlock:
     lines: list[list[Run]] = [[]]
     for kind, text in PythonLexer(ensurenl=False).get_tokens(source.code):
         style: Style = next((style for name, style in STYLES.items() if name in str(kind)), "plain")
@@ -28,8 +28,10 @@ def _listing(source: Source) -> Listing:
                 lines.append([])
             if lines[-1] and lines[-1][-1].style == style:
                 part = lines[-1].pop().text + part
-            lines[-1] += [Run(part, style)] if part else []
-    return Listing(tuple(CodeLine(say(*r), source.notes.get(n, "")) for n, r in enumerate(lines)))
+            if part:
+                lines[-1].append(Run(part, style))
+    noted = (CodeLine(say(*runs), source.notes.get(at, "")) for at, runs in enumerate(lines))
+    return CodeBlock(tuple(noted))
 
 
 @view.register
@@ -61,7 +63,7 @@ def _reveal(reveal: Reveal) -> Block:
 def _printed(text: str) -> Block:
     lines = text.splitlines()
     shown = [*lines[:PRINTED_LINES], "…"] if len(lines) > PRINTED_LINES else lines
-    listing = Listing(tuple(CodeLine(say(line)) for line in shown))
+    listing = CodeBlock(tuple(CodeLine(say(line)) for line in shown))
     return section(listing, title="What it printed on this input")
 
 
@@ -74,10 +76,9 @@ def _verdict(verdict: Verdict) -> Block:
     )
     answer = verdict.solution
     solution = _listing(answer) if isinstance(answer, Source) else say(code(answer))
+    mark = strong(f"{MARKS[verdict.status]} ")
     return section(
-        say(
-            strong(f"{MARKS[verdict.status]} "), verdict.message, warning=verdict.status == "wrong"
-        ),
+        say(mark, verdict.message, warning=verdict.status == "wrong"),
         details if verdict.details else None,
         _printed(verdict.printed) if verdict.printed else None,
         *(hints if verdict.status != "right" else ()),

@@ -19,11 +19,13 @@ from .blocks import (
     dim,
     fold,
     folded_table,
+    left_out,
     say,
     section,
+    spaced,
     strong,
 )
-from .tokens import id_text, what_if_warning
+from .tokens import id_cell, what_if_warning
 from .trace import STAGE_VIEWS, each
 
 
@@ -34,11 +36,11 @@ def note_lines(notes: Sequence[Note]) -> Block:
         text = str(note)
         return say(text[:1].upper() + text[1:], warning=note.warning)
 
-    return fold(notes, 6, "note", lambda shown: section(*map(line, shown)))
+    return fold(notes, 6, "note", line)
 
 
 def _symbol(symbol: str) -> Run:
-    return code(shorten(symbol, 40).replace(" ", "␣"))
+    return spaced(shorten(symbol, 40))
 
 
 @view.register
@@ -51,9 +53,12 @@ def _listing(listing: Listing) -> Block:
     loaded = any(entry.line for entry in listing.entries)
 
     def row(entry: DictionaryEntry) -> tuple[Cell, ...]:
-        source = f"line {entry.line}" if entry.line else ("added" if loaded else "")
-        reserved = entry.id < listing.specials
-        return entry.id, _symbol(entry.token), entry.count, dim("reserved" if reserved else source)
+        source = ""
+        if entry.id < listing.specials:
+            source = "reserved"
+        elif loaded:
+            source = f"line {entry.line}" if entry.line else "added"
+        return entry.id, _symbol(entry.token), entry.count, dim(source)
 
     order = " Ids follow the file's order: loading never sorts." if loaded else ""
     return section(
@@ -67,9 +72,10 @@ def _listing(listing: Listing) -> Block:
 def _renumbering(result: Renumbering) -> Block:
     def row(pair: tuple[Token, DictionaryEntry]) -> tuple[Cell, ...]:
         token, entry = pair
-        first = id_text(token) if token.hypothetical else token.id
-        missing = entry.token != str(token.id)
-        note = "not in the dictionary" if missing else (f"line {entry.line}" if entry.line else "")
+        first = id_cell(token.id, token.hypothetical)
+        note = f"line {entry.line}" if entry.line else ""
+        if entry.token != str(token.id):
+            note = "not in the dictionary"
         return code(token_text(token)), first, _symbol(entry.token), entry.id, dim(note)
 
     pairs = list(zip(result.tokens, result.entries, strict=True))
@@ -90,10 +96,8 @@ MAX_CHIPS = 24
 
 
 def _strip(labels: Sequence[tuple[str, str]], tone: int | None, *, faded: bool = False) -> Block:
-    def chips(shown: Sequence[tuple[str, str]]) -> Block:
-        return Strip(tuple(Chip(shorten(top, 24), (under,), tone, faded) for top, under in shown))
-
-    return fold(labels, MAX_CHIPS, "symbol", chips)
+    chips = [Chip(shorten(top, 24), (under,), tone, faded) for top, under in labels[:MAX_CHIPS]]
+    return section(Strip(tuple(chips)), left_out(len(labels) - MAX_CHIPS, "symbol"))
 
 
 def _counts(entries: Sequence[Tally]) -> list[tuple[str, str]]:
@@ -146,11 +150,9 @@ def _tie(step: Tie) -> Block:
 
 @view.register
 def _cut(step: Cut) -> Block:
-    why = (
-        "caps the size, specials included"
-        if step.option == "nwords"
-        else "is the lowest count kept"
-    )
+    why = "is the lowest count kept"
+    if step.option == "nwords":
+        why = "caps the size, specials included"
     lost = f" {why}. That leaves {count(len(step.entries), 'symbol')} without an id:"
     return section(
         say(code(f"{step.option}={step.value}"), lost),

@@ -9,14 +9,15 @@ from html import escape
 
 import regex
 
+from ..wording import visible
 from .blocks import (
     Bar,
     Block,
     Cell,
     Chip,
+    CodeBlock,
     Forest,
     Grid,
-    Listing,
     Run,
     Section,
     Sentence,
@@ -56,6 +57,23 @@ def render(block: Block) -> str:
     style = "font-size:15px;line-height:1.5;text-align:left;overflow-wrap:break-word;"
     classes = "clipbpe mathjax_ignore tex2jax_ignore"
     return f'<div class="{classes}" dir="ltr" style="{style}">{draw(block)}</div>'
+
+
+def document(title: str, body: str, style: str = "") -> str:
+    """A whole web page that makes no request. `title` is text, `body` is HTML, `style` is CSS."""
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">
+<title>{escape(visible(title))}</title>
+<style>body {{ background: Canvas }} {style}</style>
+<body style="max-width:1100px;margin:0 auto;padding:12px;font-family:system-ui,sans-serif">
+{body}
+</body>
+</html>
+"""
 
 
 def _tag(name: str, style: str, *children: str) -> str:
@@ -162,7 +180,7 @@ def _forest(forest: Forest) -> str:
 
 
 @draw.register
-def _listing(listing: Listing) -> str:
+def _listing(listing: CodeBlock) -> str:
     lines = []
     for line in listing.lines:
         tint = f"background-color:{_paint(WINNER, 0.2)};" if line.note else ""

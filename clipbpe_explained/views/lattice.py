@@ -17,12 +17,15 @@ from .blocks import (
     dim,
     folded_table,
     listed,
+    not_shown,
     say,
     section,
+    some,
     strong,
 )
-from .lattice_picture import lattice_svg
-from .stepping import Tiles, frames, picture
+from .lattice_picture import lattice_figure
+from .stepping import StepFrame, frames, picture, token_tiles
+from .svg import Figure
 from .tokens import answer, prose, token_strip
 from .trace import STAGE_VIEWS, each, per_word
 
@@ -47,23 +50,18 @@ def _losers(lattice: Lattice, end: int) -> list[tuple[Candidate, float]]:
 @view.register
 def _lattice(lattice: Lattice) -> Block:
     def row(end: int) -> tuple[Cell, ...]:
-        last, losers = lattice.arrival(end), _losers(lattice, end)
-        beaten = [say(code(found.piece), dim(f" {total:.2f}")) for found, total in losers[:2]]
-        rest = dim(f" and {len(losers) - 2} more") if losers[2:] else ""
+        last = lattice.arrival(end)
         own = f"{last.score:.2f}" if last.known else f"{last.score:.2f} (unknown)"
-        return (
-            _path(lattice.path_to(end)),
-            own,
-            f"{lattice.totals[end]:.2f}",
-            say(listed(beaten), rest),
-        )
+        beaten = some(_losers(lattice, end), 2, with_total, ", ")
+        return _path(lattice.path_to(end)), own, f"{lattice.totals[end]:.2f}", beaten
+
+    def with_total(loser: tuple[Candidate, float]) -> Sentence:
+        return say(code(loser[0].piece), dim(f" {loser[1]:.2f}"))
 
     headers = "best path so far", "last piece", "total", "other last pieces, with totals"
-    best = listed([Run(found.piece, "tile") for found in lattice.path[:40]], " ")
-    more = dim(" …") if lattice.path[40:] else ""
     return section(
         folded_table(headers, range(1, len(lattice.text) + 1), row, limit=30, noun="character"),
-        say(strong("Best split: "), best, more),
+        say(strong("Best split: "), some(lattice.path, 40, lambda best: Run(best.piece, "tile"))),
         prose(lattice.verdict()),
     )
 
@@ -95,36 +93,30 @@ def narrate(lattice: Lattice, end: int) -> Sentence:
 
 
 @frames.register
-def _frames(lattice: Lattice, word: WordTrace) -> Iterator[tuple[Tiles, Sentence]]:
+def _frames(lattice: Lattice, word: WordTrace) -> Iterator[StepFrame]:
     """The word, then one frame for each character, then the result."""
     pieces = count(sum(found.known for found in lattice.candidates), "piece fits", "pieces fit")
     plan = f"{pieces} in the word. From left to right, keep the best path to each position."
-    yield [(visible(lattice.text), "rest")], say(plan)
+    yield StepFrame([(visible(lattice.text), "rest")], say(plan))
     for end in range(1, min(len(lattice.text), MAX_FRAMES) + 1):
         *earlier, last = lattice.path_to(end)
         tiles = [(visible(found.piece), "token") for found in earlier]
         tiles.append((visible(last.piece), "winner"))
         if rest := lattice.text[end:]:
             tiles.append((visible(rest), "rest"))
-        yield tiles, narrate(lattice, end)
-    skipped = len(lattice.text) - MAX_FRAMES
-    yield (
-        [(visible(token.piece), "token") for token in word.tokens],
-        say(
-            f"{count(skipped, 'more step is', 'more steps are')} not shown. "
-            if skipped > 0
-            else "",
-            "The best path to the end is the split: ",
-            strong(count(len(word.tokens), "token") + ". "),
-            prose(lattice.verdict()),
-        ),
-    )
+        yield StepFrame(tiles, narrate(lattice, end))
+    tokens = strong(count(len(word.tokens), "token") + ". ")
+    says = say("The best path to the end is the split: ", tokens, prose(lattice.verdict()))
+    if skipped := not_shown(len(lattice.text) - MAX_FRAMES, "step"):
+        says = say(skipped, " ", says)
+    yield StepFrame(token_tiles(word), says)
 
 
 @picture.register
-def _picture(lattice: Lattice, word: WordTrace, step: int) -> str:
-    finished = step > min(len(lattice.text), MAX_FRAMES)
-    return lattice_svg(lattice, len(lattice.text) if finished else max(step, 0), finished=finished)
+def _picture(lattice: Lattice, word: WordTrace, step: int) -> Figure:
+    if step > min(len(lattice.text), MAX_FRAMES):
+        return lattice_figure(lattice, len(lattice.text), finished=True)
+    return lattice_figure(lattice, step)
 
 
 @view.register

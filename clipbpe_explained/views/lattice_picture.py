@@ -1,25 +1,22 @@
-"""Unigram's lattice as SVG: the word along the top, and each piece as a bar under its letters.
+"""Unigram's lattice as SVG: the word along the top, and each piece as a bar under its letters."""
 
-Text takes the page's colour and fills are translucent, so one drawing suits light and dark.
-"""
-
-from collections.abc import Iterator, Sequence
-from html import escape
+from collections.abc import Sequence
 
 from ..sentencepiece.lattice import Candidate, Lattice
 from ..sentencepiece.spelling import MARK
 from ..wording import visible
-from .palette import GREY, TONES, WINNER
+from .palette import WINNER_TONE
+from .svg import Figure, line, rectangle, text, text_width
 
 COLUMN, ROW, LEFT, TOP = 54, 36, 62, 56
 """In pixels: a character's width, a row's height, and the margins."""
 WINDOW = 16
 """How many characters are drawn. In a longer word, the drawing follows the search."""
 MAX_ROWS = 9
-BEST = TONES[0]
+BEST_TONE = 0
 
 
-def lattice_svg(lattice: Lattice, reached: int, *, finished: bool = False) -> str:
+def lattice_figure(lattice: Lattice, reached: int, *, finished: bool = False) -> Figure:
     """The lattice when the search has `reached` a position."""
     size = len(lattice.text)
     first = max(0, min(reached + 2, size) - WINDOW)
@@ -33,28 +30,29 @@ def lattice_svg(lattice: Lattice, reached: int, *, finished: bool = False) -> st
         return LEFT + (min(max(position, first), last) - first) * COLUMN
 
     bottom = TOP + len(rows) * ROW
-    parts = [_text(2, TOP - 10, "best", 12, anchor="start")]
+    shapes = text("best", 2, TOP - 14, 12, anchor="start")
     for position in range(first, last + 1):
-        current = position == reached and not finished
-        down_to = bottom if current else TOP
-        line = f'x1="{x(position)}" x2="{x(position)}" y1="{TOP - 5}" y2="{down_to}"'
-        stroke = f'stroke="{_rgb(WINNER if current else GREY)}" stroke-dasharray="4 2"'
-        parts.append(f"<line {line} {stroke}/>")
+        if position == reached and not finished:
+            shapes += line(f"M{x(position)} {TOP - 5}V{bottom}", WINNER_TONE, dashed=True)
+        else:
+            shapes += line(f"M{x(position)} {TOP - 5}v4")
         if position <= reached:
             total = f"{lattice.totals[position]:.2f}" if position else "0"
-            parts.append(_text(x(position), TOP - 10, total, 12, bold=position == reached, fit=50))
+            style = "strong" if position == reached else "plain"
+            shapes += _fitted(total, x(position), TOP - 14, 12, style, COLUMN - 4)
         if position < last:
             letter = visible(lattice.text[position])
-            parts.append(_text(x(position) + COLUMN // 2, 22, letter, 22, bold=True, fit=COLUMN))
+            shapes += _fitted(letter, x(position) + COLUMN / 2, 14, 22, "strong", COLUMN)
     for number, row in enumerate(rows):
         for found in row:
-            colour = GREY
+            tone, style = None, "plain"
             if found in path:
-                colour = BEST
+                tone, style = BEST_TONE, "strong"
             elif found.end == reached and not finished:
-                colour = WINNER
-            box = x(found.start), x(found.end), TOP + number * ROW
-            parts += _bar(found, *box, colour, waiting=found.end > reached)
+                tone = WINNER_TONE
+            elif found.end > reached:
+                style = "faint"
+            shapes += _bar(found, x(found.start), x(found.end), TOP + number * ROW, tone, style)
 
     hidden = len(in_view) - sum(map(len, rows))
     legend = "Blue: the best split." if finished else "Blue: best path so far. Orange: its rivals."
@@ -62,14 +60,9 @@ def lattice_svg(lattice: Lattice, reached: int, *, finished: bool = False) -> st
         legend += f" {hidden:,} more pieces are not drawn."
     if last - first < size:
         legend += f" Characters {first + 1:,} to {last:,} of {size:,}."
-    parts.append(_text(2, bottom + 15, legend, 12, anchor="start"))
-    width, height = max(x(last) + 30, len(legend) * 7, 310), bottom + 22
-    name = escape(f"The lattice of {visible(lattice.text[:40])}")
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
-        f'height="{height}" role="img" aria-label="{name}" font-family="system-ui, sans-serif" '
-        f'fill="currentColor">{"".join(parts)}</svg>'
-    )
+    shapes += text(legend, 2, bottom + 11, 12, anchor="start")
+    width = max(x(last) + 30, len(legend) * 7, 310)
+    return Figure(f'<g font-family="system-ui, sans-serif">{shapes}</g>', width, bottom + 22)
 
 
 def _rows(candidates: Sequence[Candidate], winners: set[Candidate]) -> list[list[Candidate]]:
@@ -93,44 +86,18 @@ def _packed(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     return rows
 
 
-def _bar(
-    found: Candidate, left: int, right: int, top: int, colour: tuple[int, int, int], waiting: bool
-) -> Iterator[str]:
-    """A piece over its score. One that the search has not reached yet is paler."""
-    strong = colour != GREY
-    dashes = "" if found.known else ' stroke-dasharray="4 3"'
-    middle, room = (left + right) // 2, right - left - 8
-    yield f'<g opacity="{0.75 if waiting else 1}">'
-    yield (
-        f'<rect x="{left + 2}" y="{top}" width="{right - left - 4}" height="{ROW - 4}" rx="5" '
-        f'fill="{_rgb(colour)}" fill-opacity="{0.35 if strong else 0.1}" stroke="{_rgb(colour)}" '
-        f'stroke-width="{2 if colour == BEST else 1}"{dashes}/>'
-    )
+def _bar(found: Candidate, left: int, right: int, top: int, tone: int | None, style: str) -> str:
+    """A piece over its score."""
     label = visible(found.piece) if found.known else "unk"
-    yield _text(middle, top + 15, label, 15, bold=colour == BEST, fit=room)
-    yield _text(middle, top + 28, f"{found.score:.2f}", 12, fit=room)
-    yield "</g>"
+    middle, room = (left + right) / 2, right - left - 8
+    lift = 3 if label.startswith(MARK) else 0  # it hangs so low that it would cover the score
+    return (
+        rectangle(left + 2, top, right - left - 4, ROW - 4, tone, dashed=not found.known)
+        + _fitted(label, middle, top + 10 - lift, 15, style, room)
+        + _fitted(f"{found.score:.2f}", middle, top + 24, 12, style, room)
+    )
 
 
-def _text(
-    x: int,
-    y: int,
-    text: str,
-    size: float,
-    *,
-    bold: bool = False,
-    anchor: str = "middle",
-    fit: int | None = None,
-) -> str:
-    """Escaped text. With `fit`, it shrinks to about that many pixels' width."""
-    if fit is not None:
-        size = round(min(size, fit / (0.6 * len(text))), 1)
-    weight = ' font-weight="700"' if bold else ""
-    shown = escape(text)
-    if text.startswith(MARK):  # it hangs so low that it would cover the line below
-        shown = f'<tspan dy="-4">{MARK}</tspan><tspan dy="4">{escape(text[1:])}</tspan>'
-    return f'<text x="{x}" y="{y}" font-size="{size}" text-anchor="{anchor}"{weight}>{shown}</text>'
-
-
-def _rgb(colour: tuple[int, int, int]) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*colour)
+def _fitted(label: str, x: float, y: float, size: float, style: str, room: float) -> str:
+    """Text that shrinks until it is at most `room` pixels wide."""
+    return text(label, x, y, round(min(size, room / text_width(label, 1)), 1), style)

@@ -1,10 +1,11 @@
-"""Views of merging: one step, a word's table of steps, and the merge tree."""
+"""Views of merging: one step, a word's table of steps, the merge tree, and the stepper's frames."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from ..records import Pair
+from ..records import Alphabet, Pair
 from ..stages.merge import MergeStep, MergeStop, Stop
-from ..traces.trace import MergeTree
+from ..traces.trace import MergeTree, WordTrace
 from ..wording import count, piece_text
 from . import view
 from .blocks import (
@@ -14,14 +15,15 @@ from .blocks import (
     Sentence,
     Tree,
     dim,
-    fold,
     folded_table,
-    listed,
+    left_out,
     say,
     section,
+    some,
     strong,
     table,
 )
+from .stepping import StepFrame, Tile, frames
 from .tokens import rule, tiles
 
 MAX_DEPTH = 24
@@ -55,16 +57,16 @@ def narrate(step: MergeStep | MergeStop) -> Sentence:
 
 
 def _after(step: MergeStep) -> Sentence:
-    return tiles(
-        step.after, step.alphabet, {place - earlier for earlier, place in enumerate(step.places)}
-    )
+    made = {place - earlier for earlier, place in enumerate(step.places)}
+    return tiles(step.after, step.alphabet, made)
 
 
 def _beaten(step: MergeStep, limit: int) -> Sentence:
+    def ranked(loser: tuple[Pair, int]) -> Sentence:
+        return say(rule(loser[0], step.alphabet), dim(f" #{loser[1]}"))
+
     others = losers(step)
-    shown = [say(rule(pair, step.alphabet), dim(f" #{rank}")) for pair, rank in others[:limit]]
-    rest = [dim(f" and {len(others) - limit:,} more")] if len(others) > limit else []
-    return say(listed(shown), *rest) if others else say(dim("none"))
+    return some(others, limit, ranked, ", ") if others else say(dim("none"))
 
 
 def merge_table(merges: Sequence[MergeStep]) -> Block:
@@ -80,16 +82,14 @@ def forest(trees: Sequence[MergeTree]) -> Block:
     """Merge trees, with the rank of the rule behind each join."""
 
     def drawn(tree: MergeTree, depth: int = 0) -> Tree:
-        note = "" if tree.rank is None else f"#{tree.rank}"
-        if tree.parts and depth == MAX_DEPTH:
-            return Tree(piece_text(tree.piece, tree.alphabet), f"{note}, parts not shown")
-        return Tree(
-            piece_text(tree.piece, tree.alphabet),
-            note,
-            tuple(drawn(p, depth + 1) for p in tree.parts),
-        )
+        label = piece_text(tree.piece, tree.alphabet)
+        if not tree.parts:
+            return Tree(label)
+        if depth == MAX_DEPTH:
+            return Tree(label, f"#{tree.rank}, parts not shown")
+        return Tree(label, f"#{tree.rank}", tuple(drawn(part, depth + 1) for part in tree.parts))
 
-    return fold(trees, 12, "tree", lambda shown: Forest(tuple(map(drawn, shown))))
+    return section(Forest(tuple(map(drawn, trees[:12]))), left_out(len(trees) - 12, "tree"))
 
 
 @view.register
@@ -112,3 +112,23 @@ def _merge_stop(step: MergeStop) -> Block:
 @view.register
 def _merge_tree(tree: MergeTree) -> Block:
     return forest([tree])
+
+
+@lru_cache(maxsize=4096)
+def _tile(symbol: str, alphabet: Alphabet, kind: str) -> Tile:
+    return piece_text(symbol, alphabet), kind
+
+
+@frames.register
+def _frames(stop: MergeStop, word: WordTrace) -> Iterator[StepFrame]:
+    """The word before each merge, and then its tokens."""
+    for merge in word.merges:
+        symbols = merge.before
+        ranks: list[int | None] = [None] * (len(symbols) - 1)
+        for candidate in merge.candidates:
+            ranks[candidate.position] = candidate.rank
+        row = [_tile(symbol, merge.alphabet, "symbol") for symbol in symbols]
+        yield StepFrame(row, narrate(merge), symbols, ranks, merge.pair, merge.places)
+    row = [_tile(symbol, stop.alphabet, "token") for symbol in stop.symbols]
+    says = say(narrate(stop), " ", strong(count(len(word.tokens), "token") + "."))
+    yield StepFrame(row, says, stop.symbols, [None] * (len(row) - 1))

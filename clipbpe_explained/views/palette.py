@@ -1,4 +1,4 @@
-"""What both back ends agree on: the colours, and how much of a long string to show."""
+"""What the back ends agree on: the colours, and how much of a long string to show."""
 
 from ..wording import shorten, visible
 from .blocks import Run
@@ -6,11 +6,17 @@ from .blocks import Run
 # From Okabe and Ito's palette, which people with the common kinds of colour blindness tell apart.
 TONES = ((86, 180, 233), (230, 159, 0), (0, 158, 115), (204, 121, 167))
 GREY = (140, 140, 140)
-WINNER = TONES[1]
+WINNER_TONE = 1
+WINNER = TONES[WINNER_TONE]
 
 
 def colour(tone: int | None) -> tuple[int, int, int]:
     return GREY if tone is None else TONES[tone % len(TONES)]
+
+
+def hex_colour(rgb: tuple[int, int, int], strength: float = 1) -> str:
+    """A colour as `#rrggbb`. With less `strength` it is mixed with white."""
+    return "#" + bytes(int(255 - (255 - part) * strength) for part in rgb).hex()
 
 
 def run_text(run: Run) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from ..explain.budget import Budget, Cost
-from ..explain.diff import Diff, Stretch
-from ..explain.ports import VERSIONS, Port, Ports, full_name
-from ..explain.webui import CHUNK, Ending, WebUiBudget
+from ..explain.prompts.budget import Budget, Cost
+from ..explain.prompts.diff import AlignedTokens, Diff
+from ..explain.prompts.ports import VERSIONS, Port, Ports
+from ..explain.prompts.webui import CHUNK, Ending, WebUiBudget
 from ..stages.frame import CONTEXT_LENGTH
 from ..stages.ids import Token
 from ..wording import bytes_text, count, piece_text, token_text
@@ -19,19 +19,21 @@ from .blocks import (
     Grid,
     Run,
     Sentence,
-    Strip,
     code,
     dim,
     fold,
+    folded_strip,
     folded_table,
+    left_out,
     listed,
     more,
     say,
     section,
+    some,
     strong,
     table,
 )
-from .tokens import MAX_TOKENS, answer, id_text, legend, note_list, prose
+from .tokens import MAX_TOKENS, answer, id_text, legend, note_list, prose, token_tile
 
 LABEL = 8
 """The most characters in a slot. The tables below have every word in full."""
@@ -54,7 +56,7 @@ def _slots(budget: Budget) -> Block:
         return Chip(label, (str(slot),), token.word)
 
     slots = range(len(row.row)) if len(row.row) <= CONTEXT_LENGTH else filled
-    grid = fold(slots, 143, "slot", lambda shown: Grid(tuple(map(chip, shown))))
+    grid = section(Grid(tuple(map(chip, slots[:143]))), left_out(len(slots) - 143, "slot"))
     pad = row.row[0 if row.padding_first else -1] if row.padding else None
     spare = say(dim(f"The {count(row.padding, 'spare slot')} hold the padding, id {pad}."))
     return section(grid if slots else None, spare if row.padding > 1 else None)
@@ -84,8 +86,7 @@ def _costliest(costs: Sequence[Cost], noun: str) -> Block | None:
 
 
 def _cut_off(tokens: Sequence[Token]) -> Block:
-    tiles = listed((Run(_label(token), "tile") for token in tokens[:60]), " ")
-    return section(say(tiles, dim(" …" if tokens[60:] else "")), title="Cut off")
+    return section(some(tokens, 60, lambda token: Run(_label(token), "tile")), title="Cut off")
 
 
 @view.register
@@ -152,7 +153,7 @@ def _webui_budget(result: WebUiBudget) -> Block:
         answer(result),
         note_list(result.notes),
         tags if result.tags else None,
-        fold(range(len(result.chunks)), 12, "chunk", lambda shown: section(*map(chunk, shown))),
+        fold(range(len(result.chunks)), 12, "chunk", chunk),
         more(every, title="Every token") if places else None,
     )
 
@@ -161,8 +162,10 @@ def _side(tokens: Sequence[Token], *, same: bool) -> Sentence:
     """Tokens that differ stand out, with their ids. A long stretch keeps its two ends."""
 
     def shown(token: Token) -> Sentence:
-        tile = Run(token_text(token), "tile" if same else "winner")
-        return say(tile) if same else say(tile, dim(f" {id_text(token)}"))
+        if same:
+            return say(token_tile(token))
+        id = id_text(token.id, token.hypothetical)
+        return say(Run(token_text(token), "winner"), dim(f" {id}"))
 
     ends = 3 if same else 8
     if len(tokens) <= 2 * ends + 1:
@@ -171,7 +174,7 @@ def _side(tokens: Sequence[Token], *, same: bool) -> Sentence:
     return listed([*map(shown, tokens[:ends]), middle, *map(shown, tokens[-ends:])], " ")
 
 
-def _stretch_row(stretch: Stretch) -> tuple[Cell, ...]:
+def _stretch_row(stretch: AlignedTokens) -> tuple[Cell, ...]:
     a, b = (_side(side, same=stretch.same) for side in (stretch.a, stretch.b))
     return a, dim("same") if stretch.same else strong("differ"), b
 
@@ -192,7 +195,7 @@ def _diff(diff: Diff) -> Block:
 
 def _port(port: Port, result: Ports) -> Block:
     def number(id: int) -> str:
-        return f"{id}*" if id in result.hypothetical else str(id)
+        return id_text(id, id in result.hypothetical)
 
     def chip(at: int) -> Chip:
         """A token that the original does not have at all is marked."""
@@ -202,14 +205,14 @@ def _port(port: Port, result: Ports) -> Block:
 
     known = set(result.ports[0].ids)
     twin = next(other for other in result.ports if other.ids == port.ids)
-    strip = fold(range(len(port.ids)), MAX_TOKENS, "token", lambda at: Strip(tuple(map(chip, at))))
+    strip = folded_strip(range(len(port.ids)), MAX_TOKENS, "token", chip)
     runs = [(number(id), len([*repeats])) for id, repeats in groupby(port.row)]
     row = " ".join(f"{id}×{times}" if times > 3 else " ".join([id] * times) for id, times in runs)
     outcome = count(len(port.ids), "token")
     if twin is not port:
-        outcome = f"the same ids as {full_name(twin.name)}"
+        outcome = f"the same ids as {twin.full_name}"
     is_new = next(other for other in result.ports if other.row == port.row) is port
-    title = f"{full_name(port.name)}: {outcome if port.row else 'fails'}"
+    title = f"{port.full_name}: {outcome if port.row else 'fails'}"
     if not is_new and not port.differences:  # there would be nothing to unfold
         return say(strong(title))
     return section(

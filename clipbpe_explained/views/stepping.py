@@ -1,25 +1,27 @@
 """Stepping through a trace: pages for a terminal, and frames for the stepper widget."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import singledispatch
 from importlib import import_module
 from itertools import groupby
 
-from ..records import Step, WordStep
+from ..records import Pair, Step, WordStep
+from ..stages.merge import MergeStop
 from ..stages.split import Word
 from ..traces.trace import Steps, WordEnd, WordTrace
-from ..wording import shorten
+from ..wording import count, shorten
 from . import describe
-from .blocks import Block, Sentence, section
-
-Tiles = list[tuple[str, str]]
-"""Each tile's text, and its kind: a token, the winner, a rejected prefix, or the rest."""
+from .blocks import Block, Sentence, say, section, strong
+from .svg import Figure
+from .tokens import shown_tokens
 
 # These stages read best as one table. In the others, each record is a page.
 _TOGETHER = ("split", "bytes", "pairs", "ids", "decode")
 
 
 def pages(steps: Sequence[Step]) -> Iterator[Block]:
+    """What a terminal shows for each key press."""
     words = {step.word: step.text for step in steps if isinstance(step, Word)}
 
     def heading(step: Step) -> tuple[str, int | None]:
@@ -35,28 +37,52 @@ def pages(steps: Sequence[Step]) -> Iterator[Block]:
             yield section(describe(shown), title=title)
 
 
+Tile = tuple[str, str]
+"""A text, and its kind: "symbol", "token", "winner", "rejected", or the "rest" of the word."""
+
+
+@dataclass(frozen=True)
+class StepFrame:
+    """A word at one step of the stepper, and a sentence on it. The rest is for merges only."""
+
+    tiles: Sequence[Tile]
+    says: Sentence
+    symbols: Sequence[str] = ()
+    """The tiles, as the vocabulary spells them."""
+    ranks: Sequence[int | None] = ()
+    """For each gap between two tiles, that pair's rank. None if it has no rule."""
+    rule: Pair | None = None
+    """The rule that merges next."""
+    joins: Sequence[int] = ()
+    """The gaps that this rule closes."""
+
+
 @singledispatch
-def frames(end: WordEnd, word: WordTrace) -> Iterator[tuple[Tiles, Sentence]]:
-    """What the stepper plays for a word that `end` finished. A view module may register more."""
-    return iter(())
-
-
-def word_frames(word: WordTrace) -> list[tuple[Tiles, Sentence]]:
-    """The frames of a word, if its model has any. Merges are animated instead."""
-    for end in word.of(WordEnd):
-        import_module(f"{__package__}.{end.view_module}")
-        return list(frames(end, word))
-    return []
+def frames(end: Step, word: WordTrace) -> Iterator[StepFrame]:
+    """What the stepper plays for a word that `end` finished. Each model registers its own."""
+    yield StepFrame(token_tiles(word), say(strong(count(len(word.tokens), "token") + ".")))
 
 
 @singledispatch
-def picture(end: WordEnd, word: WordTrace, step: int) -> str | None:
-    """An SVG drawing to go with frame number `step`. A view module may register one."""
+def picture(end: Step, word: WordTrace, step: int) -> Figure | None:
+    """A drawing to go with frame number `step`. A model may register one."""
     return None
 
 
-def word_picture(word: WordTrace, step: int) -> str | None:
-    for end in word.of(WordEnd):
-        import_module(f"{__package__}.{end.view_module}")
-        return picture(end, word, step)
-    return None
+def token_tiles(word: WordTrace) -> list[Tile]:
+    return [(shown.label, "token") for shown in shown_tokens(word.tokens)]
+
+
+def word_end(word: WordTrace) -> Step:
+    """The record with which the model finished `word`. This loads the module with its frames."""
+    end = [*word.of(WordEnd), *word.of(MergeStop), *word.tokens, word.word][0]
+    import_module(f"{__package__}.{end.view_module}")
+    return end
+
+
+def word_frames(word: WordTrace) -> Iterator[StepFrame]:
+    return frames(word_end(word), word)
+
+
+def word_picture(word: WordTrace, step: int) -> Figure | None:
+    return picture(word_end(word), word, step)

@@ -6,6 +6,7 @@ from functools import singledispatch
 
 from rich import box
 from rich.cells import cell_len
+from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.segment import Segment
 from rich.table import Table as RichTable
@@ -17,9 +18,9 @@ from .blocks import (
     Block,
     Cell,
     Chip,
+    CodeBlock,
     Forest,
     Grid,
-    Listing,
     Section,
     Sentence,
     Strip,
@@ -27,12 +28,12 @@ from .blocks import (
     Tree,
     say,
 )
-from .palette import WINNER, colour, label_text, run_text
+from .palette import WINNER, colour, hex_colour, label_text, run_text
 
 
 def _on(rgb: tuple[int, int, int]) -> str:
     """Black on a pale tint: legible whether the terminal is light or dark."""
-    return "#000000 on #" + "".join(f"{(part + 255) // 2:02x}" for part in rgb)
+    return f"#000000 on {hex_colour(rgb, 0.5)}"
 
 
 _RUN_STYLES = {"code": "cyan", "strong": "bold", "dim": "dim", "winner": _on(WINNER)}
@@ -100,7 +101,10 @@ class _Chips:
             for at in row:
                 chip = self.chips[at]
                 cell = Text(stacks[at][depth] if depth < len(stacks[at]) else "")
-                cell.stylize("dim" if chip.faded else "" if depth else _on(colour(chip.tone)))
+                if chip.faded:
+                    cell.stylize("dim")
+                elif depth == 0:
+                    cell.stylize(_on(colour(chip.tone)))
                 cell.overflow = "ellipsis"
                 cell.align("center", widths[at])
                 cells.append(cell)
@@ -154,13 +158,11 @@ def _tree(tree: Tree) -> RichTree:
 
 @render.register
 def _forest(forest: Forest) -> RenderableType:
-    from rich.columns import Columns
-
     return Columns(map(_tree, forest.trees), padding=(0, 3))
 
 
 @render.register
-def _listing(listing: Listing) -> RenderableType:
+def _listing(listing: CodeBlock) -> RenderableType:
     lines = []
     for line in listing.lines:
         lines.append(_text(line.code))
@@ -195,7 +197,9 @@ def _section(section: Section) -> RenderableType:
     previous = None
     for block in _shown(section):
         tight = isinstance(previous, Sentence) and not isinstance(block, Section | Table)
-        parts += [render(block)] if previous is None or tight else [Text(), render(block)]
+        if previous is not None and not tight:
+            parts.append(Text())
+        parts.append(render(block))
         previous = block
     if not section.title:
         return Group(*parts)

@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from ..records import Alphabet, Pair
 from ..stages.bytes import WORD_END
 from ..stages.ids import Token
 from ..traces.answer import Answer
-from ..wording import piece_text, rule_text, token_text
+from ..wording import piece_text, rule_text, token_text, visible
 from .blocks import (
     Block,
+    Cell,
     Chip,
     Run,
     Sentence,
-    Strip,
     Style,
     code,
     dim,
-    fold,
+    folded_strip,
     listed,
     say,
     section,
@@ -26,40 +28,67 @@ from .blocks import (
 
 MAX_TOKENS = 200
 MAX_SYMBOLS = 40
+STARRED = "* The real tokenizer has no such id for this piece."
+
+_visible = lru_cache(maxsize=4096)(visible)  # every key press shows the same tokens again
 
 
-def id_text(token: Token) -> str:
-    """The id, starred if the real tokenizer does not have it."""
-    return f"{token.id}*" if token.hypothetical else str(token.id)
+def id_text(id: int | None, hypothetical: bool) -> str:
+    """An id, starred if the real tokenizer does not have it."""
+    return f"{id}*" if hypothetical else str(id)
 
 
-def token_chip(token: Token, tone: int | None, *, faded: bool = False) -> Chip:
-    """People's text, over the id, over the vocabulary's spelling where that differs."""
-    label = token_text(token)
-    spelling = (token.piece,) if label != token.piece else ()
-    return Chip(label, (id_text(token), *spelling), tone, faded)
+def id_cell(id: int, hypothetical: bool) -> Cell:
+    """`id_text` for a table, where a number is aligned right."""
+    return id_text(id, hypothetical) if hypothetical else id
 
 
-def token_strip(tokens: Sequence[Token], *, kept: int = MAX_TOKENS) -> Block:
-    """Tokens in a row. Those of one word share a colour, and those past `kept` are faded."""
+class ShownToken(NamedTuple):
+    """A token as every medium shows it: a notebook, a terminal, a picture and the explorer."""
 
-    def draw(shown: Sequence[Token]) -> Strip:
-        chips = (token_chip(token, token.word, faded=at >= kept) for at, token in enumerate(shown))
-        return Strip(tuple(chips))
+    token: Token
+    label: str
+    id: str
+    place: int
+    """Its place among all the tokens of the text, from 0."""
+    lost: bool
+    """Whether it is cut off, so that the model never reads it."""
 
-    strip = fold(tokens, MAX_TOKENS, "token", draw)
-    starred = any(token.hypothetical for token in tokens)
-    note = say(dim("* The real tokenizer has no such id for this piece."))
-    return section(strip, note if starred else None)
+
+def shown_tokens(
+    tokens: Sequence[Token], *, first: int = 0, kept: int | None = None
+) -> list[ShownToken]:
+    """`tokens`, from place `first` of a text. The model reads that text's first `kept` tokens."""
+    shown = []
+    for place, token in enumerate(tokens, first):
+        label, id = _visible(token_text(token)), id_text(token.id, token.hypothetical)
+        shown.append(ShownToken(token, label, id, place, lost=kept is not None and place >= kept))
+    return shown
+
+
+def token_strip(tokens: Sequence[Token], *, kept: int | None = None) -> Block:
+    """Tokens over their ids. Those of one word share a colour, and those past `kept` are faded."""
+
+    def chip(shown: ShownToken) -> Chip:
+        below = [shown.id]
+        if token_text(shown.token) != shown.token.piece:
+            below.append(shown.token.piece)  # as the vocabulary spells it
+        return Chip(shown.label, tuple(below), shown.token.word, shown.lost)
+
+    strip = folded_strip(shown_tokens(tokens, kept=kept), MAX_TOKENS, "token", chip)
+    return section(strip, legend((), starred=any(token.hypothetical for token in tokens)))
+
+
+def token_tile(token: Token) -> Run:
+    """A token inside a line of text."""
+    return Run(token_text(token), "tile")
 
 
 def what_if_warning(name: str, what_if: str) -> Sentence | None:
     """A banner for a result that did not come from the real tokenizer."""
-    return (
-        say(strong(f"Not real {name}: "), f"this is {name} {what_if}.", warning=True)
-        if what_if
-        else None
-    )
+    if not what_if:
+        return None
+    return say(strong(f"Not real {name}: "), f"this is {name} {what_if}.", warning=True)
 
 
 def rule(pair: Pair, alphabet: Alphabet) -> Run:
@@ -114,7 +143,7 @@ def legend(pieces: Iterable[str], *, ranks: bool = False, starred: bool = False)
         "“▁” stands for a space.": any(p.startswith("▁") for p in pieces),
         "“␣” is a space, which the vocabulary spells “Ġ”.": any(p.startswith("Ġ") for p in pieces),
         "A rule's rank is its place in the merge table: the lowest goes first.": ranks,
-        "* The real tokenizer has no such id for this piece.": starred,
+        STARRED: starred,
     }
     text = " ".join(meaning for meaning, needed in meanings.items() if needed)
     return prose(text, "dim") if text else None

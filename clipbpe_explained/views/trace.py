@@ -16,8 +16,15 @@ from . import describe, view
 from .blocks import Block, code, dim, fold, say, section, strong
 from .cleaning import cleaning_table, word_strip
 from .merging import forest, merge_table
-from .numbering import decode_table, id_table, own_ids_warning
-from .spelling import byte_strip, byte_table, pair_strip, pair_table
+from .steps import (
+    byte_strip,
+    byte_table,
+    decode_table,
+    id_table,
+    own_ids_warning,
+    pair_strip,
+    pair_table,
+)
 from .tokens import token_strip, what_if_warning
 
 MAX_WORDS = 12
@@ -25,7 +32,7 @@ MAX_WORDS = 12
 
 def each(steps: Sequence[Step], limit: int = 40) -> Block:
     """The records one after another, each in its own view."""
-    return fold(steps, limit, "step", lambda shown: section(*map(describe, shown)))
+    return fold(steps, limit, "step", describe)
 
 
 def _clean(source: Steps) -> Block:
@@ -71,7 +78,7 @@ def per_word(source: Steps, draw: Callable[[Steps], Block]) -> Block:
     first: dict[str, WordTrace] = {}
     for word in source.words:
         first.setdefault(word.text, word)
-    return fold([*first.values()], MAX_WORDS, "word", lambda shown: section(*map(titled, shown)))
+    return fold([*first.values()], MAX_WORDS, "word", titled)
 
 
 def _decode(source: Steps) -> Block:
@@ -122,11 +129,11 @@ def _steps(source: Steps) -> Block:
 @view.register
 def _stage(stage: StageTrace) -> Block:
     source = stage.source
-    if isinstance(source, Trace) and source.own_ids is not None:
+    if not isinstance(source, Trace):
+        return stage_block(source, stage.name)
+    if source.own_ids is not None:
         return headline(source)
-    warning = (
-        what_if_warning(source.tokenizer, source.what_if) if isinstance(source, Trace) else None
-    )
+    warning = what_if_warning(source.tokenizer, source.what_if)
     return section(warning, stage_block(source, stage.name))
 
 

@@ -6,14 +6,23 @@ from ..training.learn import PairCount, Ties, TrainStep
 from ..training.trainer import Finish, Training
 from ..wording import count
 from . import view
-from .blocks import Bar, Block, Cell, Sentence, code, dim, folded_table, say, section, strong, table
+from .blocks import (
+    Bar,
+    Block,
+    Cell,
+    Sentence,
+    code,
+    dim,
+    folded_table,
+    say,
+    section,
+    spaced,
+    strong,
+    table,
+)
 from .tokens import rule, tiles
 
 FIRST_RULES, CURVE_ROWS = 12, 10
-
-
-def _word(text: str) -> Cell:
-    return code(text.replace(" ", "␣"))
 
 
 def _tie_break(step: TrainStep) -> Sentence:
@@ -21,16 +30,15 @@ def _tie_break(step: TrainStep) -> Sentence:
     winner, second = step.top[:2]
     match step.ties:
         case Ties.GREATEST:
-            spelled = (code(" + ".join(entry.pair)) for entry in (winner, second))
-            reason = say("sorts last, and ", next(spelled), " sorts after ", next(spelled))
+            later, earlier = code(" + ".join(winner.pair)), code(" + ".join(second.pair))
+            reason = say("sorts last, and ", later, " sorts after ", earlier)
         case Ties.SMALLEST_ID:
             ids = f"has the smallest ids, left first: {winner.ids} against {second.ids} for "
             reason = say(ids, rule(second.pair, second.alphabet))
         case Ties.FIRST_SEEN:
             where = say("comes first in the corpus: it is in ", code(winner.word))
-            reason = say(
-                where, ", ahead of ", rule(second.pair, second.alphabet), " in ", code(second.word)
-            )
+            beaten = rule(second.pair, second.alphabet)
+            reason = say(where, ", ahead of ", beaten, " in ", code(second.word))
     tie = f"It ties with {count(step.tied, 'other pair')}. The rule "
     return say(tie, strong(step.ties), " takes the one that ", reason, ".")
 
@@ -39,10 +47,13 @@ def count_bars(top: Sequence[PairCount], *, decided: bool = True) -> Block:
     """The leading pairs. Once it is `decided`, the winner and those it tied with are marked."""
 
     def row(entry: PairCount) -> tuple[Cell, ...]:
-        tied = dim("tied" if entry.count == top[0].count else "")
-        verdict = (strong("wins") if entry is top[0] else tied) if decided else ""
+        verdict: Cell = ""
+        if decided and entry is top[0]:
+            verdict = strong("wins")
+        elif decided and entry.count == top[0].count:
+            verdict = dim("tied")
         bar = Bar(entry.count / top[0].count, f"{entry.count:,}")
-        return rule(entry.pair, entry.alphabet), bar, verdict, _word(entry.word)
+        return rule(entry.pair, entry.alphabet), bar, verdict, spaced(entry.word)
 
     return table(("pair", "count", "", "first seen in"), map(row, top))
 
@@ -51,15 +62,13 @@ def count_bars(top: Sequence[PairCount], *, decided: bool = True) -> Block:
 def _step(step: TrainStep) -> Block:
     occurs = f" occurs {count(step.count, 'time')}"
     alone = "" if step.tied else ", more than any other pair"
-    overlap = (
-        " Some of its places overlap, so not all could merge." if step.saved < step.count else ""
-    )
+    overlap = " Some of its places overlap, so not all could merge."
     sizes = f"The corpus goes from {step.tokens + step.saved:,} to {count(step.tokens, 'token')}."
     return section(
         say(strong(f"Rank {step.rank:,}: "), rule(step.pair, step.alphabet), f"{occurs}{alone}."),
         _tie_break(step) if step.tied else None,
         count_bars(step.top),
-        say(sizes, overlap),
+        say(sizes, overlap if step.saved < step.count else ""),
     )
 
 

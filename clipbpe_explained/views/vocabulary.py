@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from itertools import compress
 
-from ..explain.lookup import Lookup
-from ..explain.search import Search
-from ..explain.vocabulary import Entry, Similar, SimilarWord
+from ..explain.vocabulary import Entry, Lookup, Search, Similar, SimilarWord
 from ..wording import count
 from . import view
 from .blocks import Bar, Block, Cell, code, dim, folded_table, say, section, table
 from .merging import forest
-from .tokens import answer, legend, note_list, prose, token_strip
+from .tokens import answer, id_cell, legend, note_list, prose, token_strip
 
 
 def _id(found: Entry | SimilarWord) -> Cell:
-    return f"{found.id}*" if found.hypothetical else found.id
+    return id_cell(found.id, found.hypothetical)
 
 
 def _entries(entries: Sequence[Entry], limit: int) -> Block:
@@ -39,15 +37,14 @@ def _lookup(result: Lookup) -> Block:
     relatives += [("twin", result.twin)] if result.twin else []
     family = table(("", "token", "id"), [(role, code(e.text), _id(e)) for role, e in relatives])
     built_on = f"Built directly on it: {count(len(result.built_on), 'token')}"
+    trees = [result.tree] if result.tree and result.parents else []
     shown = [result.entry, *(entry for _, entry in relatives), *result.built_on]
     return section(
         answer(result),
         prose(result.evidence),
         note_list(result.notes),
         family if relatives else None,
-        section(forest([result.tree]), title="Merge tree")
-        if result.tree and result.parents
-        else None,
+        section(forest(trees), title="Merge tree") if trees else None,
         section(_entries(result.built_on, 12), title=built_on) if result.built_on else None,
         say(dim("No token is built on it.")) if result.tree and not result.built_on else None,
         legend((entry.piece for entry in shown), starred=any(e.hypothetical for e in shown)),

@@ -1,15 +1,12 @@
 """Views of `why`, and of the what-ifs: `why_not`, `growth` and `alternatives`."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
-from ..explain.alternatives import Alternatives
-from ..explain.growth import Growth, Split
+from ..explain.typed_words import TypedWord
+from ..explain.what_ifs import Alternatives, Growth, Split
 from ..explain.why import Why
-from ..explain.why.boundaries import Boundary
-from ..explain.why.merged import Rerun
-from ..explain.why.typed_words import TypedWord
+from ..explain.why.boundaries import Boundary, Rerun
 from ..explain.why.variants import Variant
 from ..explain.why_not import Obstacle, WhyNot
 from ..records import Alphabet
@@ -20,20 +17,21 @@ from . import view
 from .blocks import (
     Block,
     Cell,
-    Run,
     Sentence,
     code,
     dim,
     fold,
     folded_table,
-    listed,
+    left_out,
     more,
     say,
     section,
+    some,
+    spaced,
     strong,
 )
 from .merging import forest
-from .tokens import answer, legend, note_list, prose, rule, tiles, token_strip
+from .tokens import answer, id_text, legend, note_list, prose, rule, tiles, token_strip, token_tile
 
 SHORT_TEXT = 24
 """A text of more tokens is shown word by word, and its strip of tokens is kept back."""
@@ -76,13 +74,13 @@ def _distinct(boundaries: Iterable[Boundary]) -> list[Boundary]:
     return [*{(b.left.piece, b.right.piece, b.sentences): b for b in boundaries}.values()]
 
 
-def _briefly(boundary: Boundary, summary: str) -> Block | None:
-    """A boundary, without what the summary has said, or a lost race that changes nothing."""
-    leave_out = [sentence for sentence in boundary.sentences if sentence in summary]
+def _briefly(boundary: Boundary, told: str) -> Block | None:
+    """A boundary, without what the summary has `told`, or a lost race that changes nothing."""
+    leave_out = [told]
     if boundary.race and not boundary.race.decisive:
         leave_out.append(boundary.sentences[boundary.causes.index(Cause.LOST_RACE)])
     lines = _causes(boundary, leave_out)
-    if boundary.sentences[0] in summary and lines:
+    if boundary.sentences[0] == told and lines:
         lines.insert(0, say(strong(f"{_name(boundary.causes[0]).capitalize()}. "), "As above."))
     return section(*lines, title=_title(boundary)) if lines else None
 
@@ -104,16 +102,11 @@ def _split_words(why: Why, words: Sequence[TypedWord]) -> Block:
     with_variants = any(word.span[1] in cheapest for word in words[:MOST])
 
     def row(word: TypedWord) -> list[Cell]:
-        pieces = [Run(token_text(why.tokens[place]), "tile") for place in word.places[:8]]
-        split = listed([*pieces, dim("…")] if word.tokens > 8 else pieces, " ")
-        cells: list[Cell] = [
-            code(word.text[:30]),
-            word.tokens,
-            split,
-            _name(word.cause or Cause.MODEL),
-        ]
+        split = some(word.places, 8, lambda place: token_tile(why.tokens[place]))
+        cause = _name(word.cause or Cause.MODEL)
+        cells: list[Cell] = [code(word.text[:30]), word.tokens, split, cause]
         if variant := cheapest.get(word.span[1]):
-            cells.append(say(code(variant.text.replace(" ", "␣")), f" ({len(variant.ids)})"))
+            cells.append(say(spaced(variant.text), f" ({len(variant.ids)})"))
         elif with_variants:
             cells.append("")
         return cells
@@ -126,7 +119,7 @@ def _split_words(why: Why, words: Sequence[TypedWord]) -> Block:
 
 def _variants(variants: Sequence[Variant]) -> Block:
     def row(variant: Variant) -> tuple[Cell, ...]:
-        typed, text = (code(text.replace(" ", "␣")) for text in (variant.typed, variant.text))
+        typed, text = spaced(variant.typed), spaced(variant.text)
         changes = ", ".join(change.replace("_", "-") for change in variant.changes)
         return typed, text, changes, len(variant.ids), shorten(" ".join(map(str, variant.ids)), 40)
 
@@ -141,14 +134,6 @@ def _reruns(reruns: Sequence[Rerun], alphabet: Alphabet) -> Block:
     return folded_table(("ban this rule", "tokens", "the word, re-run"), reruns, row, limit=MOST)
 
 
-def _notes(why: Why) -> list[str]:
-    """Those that the summary has not given. Routine cleaning comes last."""
-    untold = [note for note in why.notes if note.removesuffix(".") not in why.summary]
-    for character in re.findall(r"U\+[0-9A-F]+ [A-Z]", why.summary):
-        untold = [note for note in untold if character not in note]
-    return sorted(untold, key=lambda note: note.startswith("Cleaning"))
-
-
 @view.register
 def _why(why: Why) -> Block:
     if why.own_ids is not None:
@@ -157,7 +142,7 @@ def _why(why: Why) -> Block:
     is_short = len(why.tokens) <= SHORT_TEXT and len(inside) <= FEW_BOUNDARIES
     tree = section(forest(why.trees), title="Merge tree") if len(why.tokens) == 1 else None
     has_more = any(b.branches or (b.race and not b.race.decisive) for b in why.boundaries)
-    shows_ranks = "rank" in why.summary or (is_short and any(map(_has_ranks, inside)))
+    shows_ranks = why.gives_rank or (is_short and any(map(_has_ranks, inside)))
     return section(
         answer(why, warning=bool(why.cut_off)),
         _boundary_by_boundary(why, inside) if is_short else _word_by_word(why),
@@ -180,7 +165,7 @@ def _in_full(boundaries: Sequence[Boundary]) -> Block | None:
     every = sorted([*at_spaces.values(), *others], key=lambda boundary: boundary.index)
     if not every:
         return None
-    lines = fold(every, MOST, "cut", lambda shown: section(*map(_boundary, shown)))
+    lines = fold(every, MOST, "cut", _boundary)
     ranks = legend((), ranks=any(b.race or b.rank is not None for b in every))
     return more(lines, ranks, title="Each boundary in full")
 
@@ -189,24 +174,19 @@ def _boundary_by_boundary(why: Why, inside: Sequence[Boundary]) -> Block:
     spellings = section(_variants(why.variants), title="Cheaper spellings")
     return section(
         token_strip(why.tokens) if why.tokens else None,
-        note_list(_notes(why)),
+        note_list(why.other_notes),
         spellings if why.variants else None,
-        *(_briefly(boundary, why.summary) for boundary in inside),
+        *(_briefly(boundary, why.told) for boundary in inside),
         section(_reruns(why.reruns, why.alphabet), title="What if?") if why.reruns else None,
         _between_words(why.boundaries),
     )
 
 
-def _costliest_first(why: Why) -> list[TypedWord]:
-    different = {word.text: word for word in reversed(why.words) if word.tokens > 1}.values()
-    return sorted(different, key=lambda word: (-word.tokens, not word.text.isalpha(), word.first))
-
-
 def _word_by_word(why: Why) -> Block:
-    split = _costliest_first(why)[:COSTLIEST]
+    split = why.costliest[:COSTLIEST]
     return section(
         token_strip(why.tokens) if len(why.tokens) <= SHORT_TEXT else None,
-        note_list(_notes(why)[:FEW_NOTES]),
+        note_list(why.other_notes[:FEW_NOTES]),
         _split_words(why, split) if split else None,
         _between_words(why.boundaries),
     )
@@ -215,10 +195,10 @@ def _word_by_word(why: Why) -> Block:
 def _kept_back(why: Why) -> Block:
     """What `_word_by_word` leaves out."""
     strip = token_strip(why.tokens, kept=len(why.tokens) - why.cut_off)
-    split = _costliest_first(why)[COSTLIEST:]
+    split = why.costliest[COSTLIEST:]
     return section(
         more(strip, title="Every token") if len(why.tokens) > SHORT_TEXT else None,
-        more(note_list(_notes(why)[FEW_NOTES:]), title="More notes"),
+        more(note_list(why.other_notes[FEW_NOTES:]), title="More notes"),
         more(_split_words(why, split), title="More split words") if split else None,
         more(_variants(why.variants), title="Cheaper spellings") if why.variants else None,
         more(_reruns(why.reruns, why.alphabet), title="What-ifs") if why.reruns else None,
@@ -236,10 +216,9 @@ def _obstacles(result: WhyNot) -> Block:
         return rule(obstacle.rule, alphabet), obstacle.rank, tiles(obstacle.otherwise, alphabet)
 
     headers = "banned rule", "rank", "re-run with only this ban lifted"
-    rest = len(result.blockers) - len(result.obstacles)
     return section(
         folded_table(headers, result.obstacles, row),
-        say(dim(f"… and {count(rest, 'more rule')}, not shown.")) if rest else None,
+        left_out(len(result.blockers) - len(result.obstacles), "rule"),
         title="Every ban is needed",
     )
 
@@ -261,14 +240,8 @@ def _split_table(splits: Sequence[Split], alphabet: Alphabet) -> Block:
         if split.rule is None:
             return 0, split.tokens, tiles(split.pieces, alphabet), "", ""
         made = [at for at, piece in enumerate(split.pieces) if piece == "".join(split.rule)]
-        number = f"{split.id}*" if split.hypothetical else str(split.id)
-        return (
-            split.merges,
-            split.tokens,
-            tiles(split.pieces, alphabet, made),
-            rule(split.rule, alphabet),
-            number,
-        )
+        pieces, id = tiles(split.pieces, alphabet, made), id_text(split.id, split.hypothetical)
+        return split.merges, split.tokens, pieces, rule(split.rule, alphabet), id
 
     headers = "rules", "tokens", "split", "newest rule", "its id"
     return folded_table(headers, splits, row, noun="change")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import Error
 from ..traces.trace import Steps, WordTrace
-from ..wording import count, shorten, token_text, visible
+from ..wording import count, shorten, visible
 from ..wordpiece.corpus import Survey, TokenizedCorpus
 from ..wordpiece.join import JoinStep
 from ..wordpiece.match import Matching, MatchStep, MatchStop, Outcome, Restart
@@ -20,14 +20,18 @@ from .blocks import (
     code,
     dim,
     fold,
+    folded_strip,
     folded_table,
+    left_out,
     listed,
     say,
     section,
+    some,
+    spaced,
     strong,
 )
 from .dictionary import note_lines
-from .stepping import Tiles, frames
+from .stepping import StepFrame, Tile, frames, token_tiles
 from .tokens import MAX_TOKENS
 from .trace import STAGE_VIEWS, per_word
 
@@ -38,9 +42,8 @@ def _short(text: str) -> Run:
     return code(shorten(text, 24))
 
 
-def _pieces(pieces: Sequence[str], limit: int = 20) -> Sentence:
-    rest = [dim(f"… ({len(pieces) - limit:,} more)")] if len(pieces) > limit else []
-    return listed([*map(_short, pieces[:limit]), *rest], " ")
+def _pieces(pieces: Sequence[str]) -> Sentence:
+    return some(pieces, 20, _short)
 
 
 def narrate(step: Matching) -> Sentence:
@@ -50,12 +53,8 @@ def narrate(step: Matching) -> Sentence:
     assert isinstance(step, MatchStep | Restart)
     rest = _short(step.text[step.start :])
     if isinstance(step, Restart):
-        return say(
-            strong("Restart. "),
-            "No entry continues the word, so ",
-            rest,
-            " is tried as a new word. BERT would give up here.",
-        )
+        restart = say(strong("Restart. "), "No entry continues the word, so ", rest)
+        return say(restart, " is tried as a new word. BERT would give up here.")
     marked = say(" with ", code(step.marker), " in front") if step.marker else ""
     if step.piece is None:
         return say("No start of ", rest, " is an entry", marked, ".")
@@ -111,7 +110,7 @@ def word_matches(word: Steps) -> Block:
     plain = all(isinstance(s, MatchStep) and s.text in (s.piece, s.text[0]) for s in searches)
     return section(
         None if plain else tries,  # after a single look-up, the sentence says it all
-        fold(word.of(MatchStop), 12, "word", lambda shown: section(*map(narrate, shown))),
+        fold(word.of(MatchStop), 12, "word", narrate),
     )
 
 
@@ -129,37 +128,40 @@ def _search(step: MatchStep) -> Block:
     chips = [Chip(shorten(candidate, 24), ("no",), faded=True) for candidate in shown]
     if step.piece:
         chips.append(Chip(shorten(step.piece, 24), ("yes",), step.word))
-    left_out = say(dim(f"{count(longer, 'longer candidate')} came first, not shown."))
-    return section(narrate(step), left_out if longer else None, Strip(tuple(chips)))
+    earlier = say(dim(f"{count(longer, 'longer candidate')} came first, not shown."))
+    return section(narrate(step), earlier if longer else None, Strip(tuple(chips)))
 
 
 @view.register
 def _join(step: JoinStep) -> Block:
-    find, put = (code(text.replace(" ", "␣")) for text in (step.find, step.put))
+    find, put = spaced(step.find), spaced(step.put)
     change = say("becomes ", put) if step.put else "is deleted"
     return say("Each ", find, " ", change, ": ", code(step.after))
 
 
 @frames.register
-def _tries(end: MatchStop, word: WordTrace) -> Iterator[tuple[Tiles, Sentence]]:
+def _tries(end: MatchStop, word: WordTrace) -> Iterator[StepFrame]:
     """What the word looks like at each try, and a sentence on it."""
-    found: Tiles = []
+    found: list[Tile] = []
 
-    def tiles(piece: str, kind: str, rest: str) -> Tiles:
-        return [*found, (visible(piece), kind), *([(visible(rest), "rest")] if rest else [])]
+    def frame(piece: str, kind: str, rest: str, says: Sentence) -> StepFrame:
+        tiles = [*found, (visible(piece), kind)]
+        if rest:
+            tiles.append((visible(rest), "rest"))
+        return StepFrame(tiles, says)
 
     for step in word.of(Matching):
         if isinstance(step, MatchStep):
             for prefix in step.rejected:
                 rest = step.text[step.start + len(prefix) - len(step.marker) :]
-                yield tiles(prefix, "rejected", rest), say(code(prefix), " is not an entry.")
+                yield frame(prefix, "rejected", rest, say(code(prefix), " is not an entry."))
             if step.piece is not None:
-                yield tiles(step.piece, "winner", step.text[step.end :]), narrate(step)
+                yield frame(step.piece, "winner", step.text[step.end :], narrate(step))
                 found.append((visible(step.piece), "token"))
-        elif isinstance(step, MatchStop):
-            yield [(visible(token_text(token)), "token") for token in word.tokens], narrate(step)
         elif isinstance(step, Restart):
-            yield tiles(step.text[step.start :], "rest", ""), narrate(step)
+            yield frame(step.text[step.start :], "rest", "", narrate(step))
+        else:
+            yield StepFrame(token_tiles(word), narrate(step))
 
 
 PREVIEW_LINES = 1000
@@ -180,15 +182,11 @@ def _vocab(vocab: Vocab) -> Block:
         f"multiple of {ROUND_TO} because GPUs multiply 16-bit matrices of such sizes faster. ",
         f"So {unused} padding, with no token." if length > real else "Here none was needed.",
     )
+    size = say(strong(count(real, "entry", "entries")), " and ", strong(f"length {length:,}"))
+    order = ". Ids 0 to 2 are built in; the rest follow the order of the list."
     return section(
-        say(
-            f"{vocab.name}: ",
-            strong(count(real, "entry", "entries")),
-            " and ",
-            strong(f"length {length:,}"),
-            ". Ids 0 to 2 are built in; the rest follow the order of the list.",
-        ),
-        fold(range(length), 64, "id", lambda ids: Strip(tuple(map(chip, ids)))),
+        say(f"{vocab.name}: ", size, order),
+        folded_strip(range(length), 64, "id", chip),
         rounding,
         note_lines(vocab.notes),
     )
@@ -204,7 +202,7 @@ def _training_row(row: Row) -> Block:
             return Chip(label, (str(ids[slot]),), None if padding else place, padding)
 
         slots = range(min(len(ids), row.length + 6))
-        chips = fold(slots, MAX_TOKENS, "slot", lambda shown: Strip(tuple(map(chip, shown))))
+        chips = folded_strip(slots, MAX_TOKENS, "slot", chip)
         rest = say(dim(f"… then {count(len(ids) - len(slots), 'more slot')} of padding."))
         return section(say(strong(title)), chips, rest if len(slots) < len(ids) else None)
 
@@ -242,18 +240,14 @@ def _survey(survey: Survey) -> Block:
     def dropped(item: tuple[int, DroppedLine]) -> tuple[Cell, ...]:
         return item[0], _tokens_cell(item[1].tokens), len(item[1].tokens)
 
-    def rest(total: int, shown: int) -> Block | None:
-        return say(dim(f"… and {total - shown:,} more, not shown.")) if total > shown else None
-
     lines = count(survey.samples + survey.dropped, "line")
     of = f"{survey.name} has {lines}" if survey.complete else f"The first {lines} of {survey.name}"
     samples = strong(count(survey.samples, "sample"))
     parts: list[Block | None] = [say(f"{of}: ", samples, f", {survey.dropped:,} dropped.")]
     if survey.samples:
-        parts.append(
-            folded_table(("line", "tokens", "input", "output"), survey.first_samples, sample)
-        )
-        parts.append(rest(survey.samples, len(survey.first_samples)))
+        headers = "line", "tokens", "input", "output"
+        parts.append(folded_table(headers, survey.first_samples, sample))
+        parts.append(left_out(survey.samples - len(survey.first_samples), "sample"))
     if survey.blank:
         blank = f"{survey.blank:,} here, first at line {survey.first_blank:,}"
         parts.append(say(f"A blank line is a sample too: {blank}."))
@@ -261,7 +255,7 @@ def _survey(survey: Survey) -> Block:
         most = f"seq_len {survey.seq_len:,} allows {count(survey.seq_len - 2, 'token')}"
         parts.append(say(f"Never trained on, because {most}:", warning=True))
         parts.append(folded_table(("line", "tokens", "length"), survey.first_dropped, dropped))
-        parts.append(rest(survey.dropped, len(survey.first_dropped)))
+        parts.append(left_out(survey.dropped - len(survey.first_dropped), "line"))
     return section(*parts)
 
 

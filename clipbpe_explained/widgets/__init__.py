@@ -1,7 +1,7 @@
 """Notebook widgets: the explorer, and each of its panels on its own.
 
-Python computes a *scene* of plain data from a trace, and the ES module in `web/` shows it. The
-same module and scene make the page that needs no kernel.
+`state` turns settings and messages into a *scene* of plain data, and the ES module in `web/` shows
+it. `explorer` is the state's face in a notebook, and `page` writes the page that needs no kernel.
 """
 
 import lazy_loader

@@ -8,20 +8,8 @@ from typing import Any
 import ipywidgets
 from traitlets import Int, Unicode, link
 
-EXAMPLES = {
-    "A plain caption": "A photo of a cat",
-    "A lost race": "firecracker",
-    "Past the cutoff": "a platypus on artstation",
-    "No rule at all": "solarpunk city",
-    "Numbers": "throwbackthursday 2024",
-    "Cleaning": "It’s  FISH &amp; chips",
-    "Weight syntax": "(cat:1.2), long_hair",
-    "Other scripts": "café 猫 שלום हिन्दी",
-    "Emoji": "🐱 👩\u200d🚀",
-    "Too long": "an astronaut riding a horse, "
-    + "highly detailed, photorealistic, 8k, " * 8
-    + "red",
-}
+from .state import EXAMPLES
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -41,13 +29,9 @@ class TextBox(ipywidgets.Textarea):  # type: ignore[misc]
 
 
 class SearchBox(ipywidgets.Text):  # type: ignore[misc]
-    """A labelled box for one line."""
+    """A box for one line."""
 
     value = Unicode().tag(sync=True, to_json=sendable, echo_update=False)
-
-    def __init__(self, value: str, description: str) -> None:
-        super().__init__(value=value, description=description)
-        self.add_class("clipbpe-text")
 
 
 def menu(description: str, choices: Sequence[str] | Mapping[str, str], value: str) -> Any:
@@ -90,8 +74,8 @@ class RuleCount(ipywidgets.HBox):  # type: ignore[misc]
     LENGTH = 200
     NOTCH = range(115, 126)  # controls.css draws it at 60%
 
-    def __init__(self, value: int, total: int, real: int | None = None) -> None:
-        self._counts = self._count_at_each_position(value if real is None else real, total)
+    def __init__(self, value: int, total: int) -> None:
+        self._counts = self._count_at_each_position(value, total)
         self.slider = ipywidgets.IntSlider(max=self.LENGTH, readout=False, description="rules")
         self.number = ipywidgets.BoundedIntText(max=total, description="in use:")
         super().__init__([self.slider, self.number, ipywidgets.Label(f"of {total:,}")], value=value)

@@ -4,17 +4,16 @@ from typing import Any
 
 import ipywidgets
 
-from ..explain.diff import diff
-from ..explain.lookup import lookup
-from ..explain.search import Search, search
+from ..explain.prompts.diff import diff
+from ..explain.vocabulary import Entry, Search, lookup, search
 from ..limits import MAX_TRACE_CHARACTERS, check_text
 from ..loading.choosing import Choice, as_tokenizer
 from ..records import Showable
 from ..stages.bytes import ALPHABET, CharacterBytes, map_bytes
 from ..views import to_html
-from ..views.blocks import Block, Chip, Grid, code, listed, say, section, strong
-from ..views.spelling import byte_strip
-from ..views.tokens import prose
+from ..views.blocks import Block, Chip, Grid, code, listed, not_shown, say, section, strong
+from ..views.steps import byte_strip
+from ..views.tokens import id_text, prose
 from ..wording import character_name, count, hex_bytes, visible
 from .controls import SearchBox, TextBox, menu, row
 from .lanes import label
@@ -50,7 +49,7 @@ class Vocabulary(FormPanel):
     def __init__(self, query: str = "", tokenizer: Choice = None) -> None:
         self._tokenizer = as_tokenizer(tokenizer)
         self._page, self._opened = 1, None
-        box = SearchBox(check_text(query), "search")
+        box = SearchBox(check_text(query), description="search").add_class("clipbpe-text")
         match = menu("match", MATCHES, "substring")
         whole = ipywidgets.Checkbox(description="whole words", indent=False)
         super().__init__([row(box, match, whole)], query=box, match=match, whole_words=whole)
@@ -71,10 +70,7 @@ class Vocabulary(FormPanel):
             "page": found.page,
             "pages": found.pages,
             "opened": self._opened,
-            "found": [
-                {"id": entry.id, "text": visible(entry.text), "starred": entry.hypothetical}
-                for entry in found.entries
-            ],
+            "found": [*map(_entry, found.entries)],
         }
         return {"entries": entries, "html": opened and to_html(opened)}
 
@@ -86,6 +82,10 @@ class Vocabulary(FormPanel):
         self._page = message.get("page", self._page)
         self._opened = message.get("open")
         super()._changed()
+
+
+def _entry(entry: Entry) -> tuple[int, str, str]:
+    return entry.id, visible(entry.text), id_text(entry.id, entry.hypothetical)
 
 
 MAX_CHARACTERS = 40
@@ -120,12 +120,11 @@ class ByteMap(FormPanel):
 
     def _scene(self) -> dict[str, Any]:
         steps = self._characters()
-        rest = len(steps) - MAX_CHARACTERS
         data = {
             "cells": [*map(_cell, range(256))],
             "used": sorted({byte for step in steps for byte in step.data}),
             "characters": [*map(_character, steps[:MAX_CHARACTERS])],
-            "note": f"… and {count(rest, 'more character')}, not shown." if rest > 0 else "",
+            "note": not_shown(len(steps) - MAX_CHARACTERS, "character"),
         }
         return {"bytes": data}
 

@@ -16,8 +16,9 @@ from ..records import Span
 from ..stages.bytes import CharacterBytes, any_bytes
 from ..stages.frame import Frame
 from ..traces.trace import Trace, WordTrace
-from ..views.tokens import id_text
-from ..wording import character_name, count, token_text, visible
+from ..views.blocks import not_shown
+from ..views.tokens import STARRED, ShownToken, shown_tokens
+from ..wording import character_name, visible
 
 MAX_COLUMNS = 2_000
 MAX_CELL = 40
@@ -27,10 +28,10 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
 _EMOJI = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?"
 _EMOJI_SEQUENCE = regex.compile(rf"({_EMOJI}(?:\u200d{_EMOJI})*)")
 
-Cell = dict[str, Any]
+LaneCell = dict[str, Any]
 
 
-class Column(NamedTuple):
+class ByteColumn(NamedTuple):
     """One byte: its character's place in the cleaned text, and its span in the typed text."""
 
     cleaned: int
@@ -40,49 +41,38 @@ class Column(NamedTuple):
 def lanes(trace: Trace) -> dict[str, Any]:
     """The chunks of the text's first words, and a note on any that were left out."""
     words = first_words(trace)
-    cleaned = trace.cleaned
+    cleaned, kept = trace.cleaned, next((frame.kept for frame in trace.of(Frame)), None)
     chunks, typed_end, cleaned_end = [], 0, 0
     for group in _chunked(words):
         first, last = group[0].word, group[-1].word
         chunks += _gap(trace.text, (typed_end, first.span[0]), cleaned[cleaned_end : first.start])
-        chunks.append(_chunk(group, trace.text, cleaned))
+        chunks.append(_chunk(group, trace, cleaned, kept))
         typed_end, cleaned_end = last.span[1], last.start + len(last.text)
     rest = len(trace.words) - len(words)
     if not rest:
         chunks += _gap(trace.text, (typed_end, len(trace.text)), cleaned[cleaned_end:])
-    _number_tokens(chunks, trace, 0, cut=True)
-    note = f"… and {count(rest, 'more word')}, not shown." if rest else ""
-    return {"names": _names(words), "chunks": chunks, "note": note}
+    return _described(chunks, words, not_shown(rest, "word"))
 
 
-def word_lanes(trace: Trace, index: int, *, cut: bool) -> dict[str, Any]:
-    """The lanes of one word."""
-    word = trace.words[index]
+def word_lanes(trace: Trace, word: WordTrace, kept: int | None) -> dict[str, Any]:
+    """The lanes of one word. The text's tokens past `kept` are cut off."""
     if _size(word.text) > MAX_COLUMNS:
-        return {"names": [], "chunks": [], "note": "This word is too long for the lanes."}
-    chunks = [_chunk([word], trace.text, trace.cleaned)]
-    first = bisect_left(trace.tokens, index, key=lambda token: token.word)
-    _number_tokens(chunks, trace, first, cut=cut)
-    return {"names": _names([word]), "chunks": chunks, "note": ""}
+        return _described([], [], "This word is too long for the lanes.") | {"names": []}
+    return _described([_chunk([word], trace, trace.cleaned, kept)], [word], "")
 
 
-def _names(words: Sequence[WordTrace]) -> list[str]:
+def _described(
+    chunks: list[dict[str, Any]], words: Sequence[WordTrace], note: str
+) -> dict[str, Any]:
+    """`chunks`, with the names of their lanes and a key to their marks."""
     spelled = not words or any(word.of(CharacterBytes) for word in words)
-    return [name for name in LANES if spelled or name != "bytes"]
-
-
-def _number_tokens(chunks: list[dict[str, Any]], trace: Trace, first: int, *, cut: bool) -> None:
-    """Give each token's cell the boundary after it, and mark those that the model never reads."""
-    total = len(trace.tokens)
-    kept = next((frame.kept for frame in trace.of(Frame) if cut), total)
-    cells = (cell for chunk in chunks for cell in chunk["cells"] if cell["lane"] == "tokens")
-    for place, cell in enumerate(cells, first):
-        if place >= kept:
-            cell |= {"lost": True, "note": "cut off: the model never reads it"}
-        if place < total - 1:
-            cell["boundary"] = place
-        else:
-            del cell["cut"]
+    names = [name for name in LANES if spelled or name != "bytes"]
+    key = []
+    if any(cell.get("lost") for chunk in chunks for cell in chunk["cells"]):
+        key.append("A dashed token is cut off.")
+    if any(token.hypothetical for word in words for token in word.tokens):
+        key.append(STARRED)
+    return {"names": names, "chunks": chunks, "note": note, "key": key}
 
 
 def first_words(trace: Trace) -> Sequence[WordTrace]:
@@ -134,46 +124,71 @@ def _gap(text: str, span: Span, cleaned: str) -> list[dict[str, Any]]:
     return [{"cells": [cell for cell in cells if cell["text"]]}]
 
 
-def _chunk(words: Sequence[WordTrace], text: str, cleaned: str) -> dict[str, Any]:
-    columns: list[Column] = []
-    cells: list[Cell] = []
+def _chunk(
+    words: Sequence[WordTrace], trace: Trace, cleaned: str, kept: int | None
+) -> dict[str, Any]:
+    tokens = trace.tokens
+    columns: list[ByteColumn] = []
+    cells: list[LaneCell] = []
     for word in words:
         start = len(columns)
         characters = enumerate(zip(word.text, word.word.spans, strict=True), word.word.start)
-        columns += [Column(at, span) for at, (c, span) in characters for _ in range(_size(c))]
+        columns += [ByteColumn(at, span) for at, (c, span) in characters for _ in range(_size(c))]
+        first = bisect_left(tokens, word.index, key=lambda token: token.word)
+        shown = shown_tokens(word.tokens, first=first, kept=kept)
         cells += _word_cells(word, start, columns)
-    cells += _letter_cells(columns, text, cleaned)
+        cells += _token_cells(shown, _columns_in_tokens(word, start, len(columns)), len(tokens))
+    cells += _letter_cells(columns, trace.text, cleaned)
     right_to_left = any(_RIGHT_TO_LEFT.search(word.text) for word in words)
     return {"rightToLeft": right_to_left, "cells": cells}
 
 
-def _cell(lane: str, text: str, columns: Span, span: Span, **more: Any) -> Cell:
+def _cell(lane: str, text: str, columns: Span, span: Span, **more: Any) -> LaneCell:
     return {"lane": lane, "text": text, "columns": columns, "span": span, **more}
 
 
-def _word_cells(word: WordTrace, start: int, columns: Sequence[Column]) -> Iterator[Cell]:
-    index, end, tokens = word.index, len(columns), word.tokens
-    yield _cell("words", label(word.text), (start, end), word.word.span, word=index)
-    kept = [*range(start, end)]  # the columns that reach a token
+def _word_cells(word: WordTrace, start: int, columns: Sequence[ByteColumn]) -> Iterator[LaneCell]:
+    """The word's own cell, and one for each of its bytes."""
+    yield _cell("words", label(word.text), (start, len(columns)), word.word.span, word=word.index)
     spelled = [(step, *pair) for step in word.of(CharacterBytes) for pair in step.byte_symbols()]
     for at, (step, byte, symbol) in enumerate(spelled, start):
-        cell = _cell("bytes", f"{byte:02X}", (at, at + 1), columns[at].typed, word=index)
+        cell = _cell("bytes", f"{byte:02X}", (at, at + 1), columns[at].typed, word=word.index)
         if symbol is None:
-            kept.remove(at)
             cell |= {"changed": True, "note": "dropped: the vocabulary lacks this byte"}
         elif symbol != step.character:
             cell["note"] = f"spelled {symbol}"
         yield cell
+
+
+def _columns_in_tokens(word: WordTrace, start: int, end: int) -> Iterator[Span]:
+    """For each token, the columns of its bytes. A byte that was dropped is in none."""
+    symbols = [symbol for step in word.of(CharacterBytes) for _, symbol in step.byte_symbols()]
+    dropped = {at for at, symbol in enumerate(symbols, start) if symbol is None}
+    free = [at for at in range(start, end) if at not in dropped]
+    tokens = word.tokens
     for token in tokens:
-        size, cut = (len(kept), "between") if token is tokens[-1] else (len(token.data), "inside")
-        taken = kept[:size] or [end - 1]  # a model may make a token out of no text
-        under = taken[0], taken[-1] + 1
-        del kept[:size]
-        yield _cell("tokens", visible(token_text(token)), under, token.span, word=index, cut=cut)
-        yield _cell("ids", id_text(token), under, token.span, word=index)
+        size = len(free) if token is tokens[-1] else len(token.data)
+        taken = free[:size] or [end - 1]  # a model may make a token out of no text
+        del free[:size]
+        yield taken[0], taken[-1] + 1
 
 
-def _letter_cells(columns: Sequence[Column], text: str, cleaned: str) -> Iterator[Cell]:
+def _token_cells(
+    tokens: Sequence[ShownToken], columns: Iterator[Span], total: int
+) -> Iterator[LaneCell]:
+    """A word's tokens and ids. Each token but the last of the `total` has a boundary after it."""
+    for shown, under in zip(tokens, columns, strict=True):
+        span, word = shown.token.span, shown.token.word
+        cell = _cell("tokens", shown.label, under, span, word=word)
+        if shown.lost:
+            cell |= {"lost": True, "note": "cut off: the model never reads it"}
+        if shown.place < total - 1:
+            cell |= {"boundary": shown.place, "cut": "between" if shown is tokens[-1] else "inside"}
+        yield cell
+        yield _cell("ids", shown.id, under, span, word=word)
+
+
+def _letter_cells(columns: Sequence[ByteColumn], text: str, cleaned: str) -> Iterator[LaneCell]:
     """The typed and cleaned lanes, cut only where both have a whole letter on each side."""
     start, end = columns[0].cleaned, columns[-1].cleaned + 1
     letters = {start + match.start() for match in _LETTER.finditer(cleaned[start:end])}
@@ -189,7 +204,7 @@ def _letter_cells(columns: Sequence[Column], text: str, cleaned: str) -> Iterato
         yield from _text_cells(text[slice(*span)], cleaned[slice(*became)], under, span)
 
 
-def _text_cells(typed: str, cleaned: str, columns: Any, span: Any) -> Iterator[Cell]:
+def _text_cells(typed: str, cleaned: str, columns: Any, span: Any) -> Iterator[LaneCell]:
     for lane, text in (("typed", typed), ("cleaned", cleaned)):
         cell = _cell(lane, label(text), columns, span)
         if not text.isascii():

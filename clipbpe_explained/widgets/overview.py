@@ -5,29 +5,32 @@ It shows the text as typed, so lines and indentation stay whatever the tokenizer
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..explain.webui import CHUNK, WebUiBudget
+from ..explain.prompts.webui import CHUNK, WebUiBudget
 from ..stages.frame import Frame
 from ..stages.ids import Origin, Token
 from ..traces.trace import Trace
-from ..views.blocks import Sentence, say, strong
-from ..views.tokens import id_text
-from ..wording import count, shorten, token_text, visible
+from ..views.blocks import Sentence, not_shown, say, strong
+from ..views.tokens import shown_tokens
+from ..wording import count, shorten, visible
 from .story import runs
 
 MAX_TOKENS = 2_000
 MAX_TYPED = 200
 _LAYOUT = re.compile(r"(\n|\t)")
 
+Marks = dict[int, list[tuple[str, str]]]
+"""The kind and the text of each mark, by the place of the token that it goes before."""
+
 
 def overview(trace: Trace) -> dict[str, Any]:
     """The tokens of `trace`, and the model's row of slots if it has one."""
     tokens, frame = trace.tokens, next(iter(trace.of(Frame)), None)
     kept = frame.kept if frame else len(tokens)
-    marks = {kept: ["cut off"]} if kept < len(tokens) else {}
+    marks: Marks = {kept: [("cut", "cut off")]} if kept < len(tokens) else {}
     slots = frame and {
         "size": frame.slots,
         "first": frame.text_at,
@@ -43,9 +46,10 @@ def webui_overview(trace: Trace, found: WebUiBudget) -> dict[str, Any]:
     """The tokens that a web UI makes of the text, chunk by chunk. None is lost."""
     starts = [word.word.span[0] for word in trace.words]
     tokens: list[Token] = []
-    marks: dict[int, list[str]] = {}
+    marks: Marks = {}
     for number, chunk in enumerate(found.chunks, start=1):
-        marks.setdefault(len(tokens), []).append(f"chunk {number}: {len(chunk)} of {CHUNK}")
+        heading = f"chunk {number}: {len(chunk)} of {CHUNK}"
+        marks.setdefault(len(tokens), []).append(("chunk", heading))
         for token in chunk:  # a click on it opens the word of `trace` that is in the same place
             tokens.append(replace(token, word=max(bisect_right(starts, token.span[0]) - 1, 0)))
     counter = strong(f"{found.counter:,}/{CHUNK * len(found.chunks):,}")
@@ -65,37 +69,31 @@ def _count(used: int, frame: Frame | None) -> Sentence:
     return say(tokens, f", with room for {spare:,} more." if spare else ", with no slot to spare.")
 
 
-def _text(
-    text: str, tokens: Sequence[Token], kept: int, marks: Mapping[int, list[str]]
-) -> dict[str, Any]:
-    """Words of cells. A cell is some typed text, and its tokens. `marks` go before a token."""
+def _text(text: str, tokens: Sequence[Token], kept: int, marks: Marks) -> dict[str, Any]:
+    """Words of cells. A cell is some typed text, and its tokens."""
+    shown = shown_tokens(tokens[:MAX_TOKENS], kept=kept)
     words: list[dict[str, Any]] = []
-    done = shown = 0
+    done = 0
     for places in _sharing_text(tokens[:MAX_TOKENS]):
-        first, own = tokens[places[0]], tokens[places.start : places.stop]
-        start, end = max(first.span[0], done), max(done, *(token.span[1] for token in own))
+        first, own = tokens[places[0]], shown[places.start : places.stop]
+        start, end = max(first.span[0], done), max(done, *(each.token.span[1] for each in own))
         gap = _shown(text[done:start])
         before = [mark for place in places for mark in marks.get(place, ())]
         if gap or before or not words or words[-1]["word"] != first.word:
             words.append({"word": first.word, "gap": gap, "marks": before, "cells": []})
         words[-1]["cells"].append(
             {
-                "text": _shown(text[start:end]) or visible(token_text(first)),
+                "text": _shown(text[start:end]) or own[0].label,
                 "span": (start, end),
-                "tokens": [_token(tokens[place], lost=place >= kept) for place in places],
+                "tokens": [(each.label, each.id, each.lost) for each in own],
                 "spelled": len(own) > 1 or first.origin is Origin.UNKNOWN,
             }
         )
-        done, shown = end, places.stop
-    if rest := len(tokens) - shown:
-        return {"words": words, "note": f"… and {count(rest, 'more token')}, not shown."}
-    gap, after = _shown(text[done:].rstrip()), marks.get(len(tokens), [])
-    return {"words": [*words, {"gap": gap, "marks": after, "cells": []}], "note": ""}
-
-
-def _token(token: Token, *, lost: bool) -> tuple[str, str, bool]:
-    label = token_text(token)
-    return label if label.isprintable() else visible(label), id_text(token), lost
+        done = end
+    if len(tokens) <= MAX_TOKENS:
+        after = marks.get(len(tokens), [])
+        words.append({"gap": _shown(text[done:].rstrip()), "marks": after, "cells": []})
+    return {"words": words, "note": not_shown(len(tokens) - MAX_TOKENS, "token")}
 
 
 def _sharing_text(tokens: Sequence[Token]) -> Iterator[range]:

@@ -8,23 +8,22 @@ from collections.abc import Sequence
 from functools import cache
 from html import escape
 from importlib.resources import files
-from string import Template
 from typing import Any
 
-from ..explain.webui import WebUiBudget
+from ..explain.prompts.webui import WebUiBudget
 from ..records import Showable
 from ..traces.trace import Trace
 from ..views import to_html
 from ..views.blocks import Block
+from ..views.html import document
 from ..views.palette import TONES
 from ..views.trace import headline
 from ..wording import visible
-from .lanes import first_words
-from .scene import detail, scene, word_to_open
+from .scene import detail, scene, word_to_open, words_on_show
+from .story import playable_frames
 
 MAX_HEADING = 90
-SCRIPTS = """dom spans lanes slots overview tiles tree predict transport stepper cards training
-    bytes keys main"""
+SCRIPTS = "dom lanes overview tiles transport stepper cards bytes main jupyter"
 STYLES = "base controls overview lanes stepper panels"
 
 
@@ -58,14 +57,16 @@ def page(text: str, subject: str, state: dict[str, Any], fallback: Showable | Bl
     Its heading is the start of `text`, and `subject`, such as the tokenizer's name.
     """
     line = " ".join(text.split())
-    return Template(_read("page.html")).substitute(
-        text=escape(visible(line[:MAX_HEADING] + "…" if len(line) > MAX_HEADING else line)),
-        subject=escape(visible(subject)),
-        style=style_sheet(),
-        fallback=to_html(fallback),
-        module=module(),
-        state=b64encode(zlib.compress(json.dumps(state).encode())).decode(),
-    )
+    if len(line) > MAX_HEADING:
+        line = line[:MAX_HEADING] + "…"
+    packed = b64encode(zlib.compress(json.dumps(state).encode())).decode()
+    body = f"""<h1><bdi>{escape(visible(line))}</bdi> <small>{escape(visible(subject))}</small></h1>
+<main>{to_html(fallback)}</main>
+<script type="module">
+{module()}
+showPage(document.querySelector("main"), await unpack("{packed}"));
+</script>"""
+    return document(f"{line} · {subject}", body, style_sheet() + _read("page.css"))
 
 
 def still_page(text: str, subject: str, view: Showable | Block) -> str:
@@ -85,17 +86,12 @@ def trace_page(
 ) -> str:
     """The page for a trace, open at `step` of `word`. It can step through every word on show."""
     data = scene(trace, panels, lead=lead, webui=webui)
-    if "overview" in data:
-        shown = {each["word"] for each in data["overview"]["words"] if each["cells"]}
-    else:
-        shown = {each.index for each in first_words(trace)}
+    shown = {index: trace.words[index] for index in words_on_show(trace, data)}
     if word is None:
-        word = word_to_open(trace.words[index] for index in sorted(shown))
-    told = [] if word is None or "stepper" not in panels else sorted({word, *shown})
-    state = {
-        "scene": data,
-        "stories": {index: detail(trace, index, panels, cut=not webui) for index in told},
-        "cursor": (word, step),
-        "why": why,
-    }
+        word = word_to_open(shown.values())
+    stories = {}
+    if word is not None and "stepper" in panels:
+        for index, each in (shown | {word: trace.words[word]}).items():
+            stories[index] = detail(trace, each, playable_frames(each), data)
+    state = {"scene": data, "stories": stories, "cursor": (word, step), "why": why}
     return page(trace.text, trace.tokenizer, state, headline(trace))

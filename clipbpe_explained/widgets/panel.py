@@ -22,13 +22,14 @@ HINT = say(strong("Run this cell to use the widget. "), dim("This is a still vie
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
-    """`controls` above `results`. While there is an error, it shows in place of the results."""
+    """`controls` above a canvas. While there is an error, it shows in place of the canvas."""
 
     error = Unicode(read_only=True, help="The message on show, or an empty string.")
 
-    def __init__(self, controls: Sequence[Any], results: Sequence[Any]) -> None:
-        self._alert = ipywidgets.HTML()
-        self._results = ipywidgets.VBox(results)
+    def __init__(self, controls: Sequence[Any]) -> None:
+        self._alert, self._canvas = ipywidgets.HTML(), Canvas()
+        self._canvas.on_msg(self._asked)
+        self._results = ipywidgets.VBox([self._canvas])
         super().__init__([*controls, self._alert, self._results])
         self._alert.layout.margin = "0"
         self.add_class("clipbpe-panel")
@@ -36,6 +37,22 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
     def static_view(self) -> Showable | Block:
         """What a reader sees where widgets do not run, such as in an untrusted notebook."""
         raise NotImplementedError
+
+    def _answer(self, message: dict[str, Any]) -> None:
+        """Do what a button on the canvas asked for."""
+
+    def _asked(self, _canvas: object, message: dict[str, Any], _buffers: object) -> None:
+        self._answer(message)
+        self._canvas.send("done")
+
+    def _draw(self, shown: dict[str, Any], *controls: Any) -> None:
+        """Set some of the canvas's traits. `shown` answers the present values of `controls`."""
+        if self.comm is None:  # closed
+            return
+        with self._canvas.hold_sync():
+            for name, value in shown.items():
+                setattr(self._canvas, name, value)
+            self._canvas.answers = {control.model_id: _setting(control) for control in controls}
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -48,7 +65,11 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
             self._report(f"This is a bug in clipbpe_explained: {error!r}")
             raise
         else:
-            self._report("")
+            self._report(self._standing_error())
+
+    def _standing_error(self) -> str:
+        """An error that stays on show although nothing was raised."""
+        return ""
 
     def _report(self, message: str) -> None:
         self.set_trait("error", message)
@@ -118,37 +139,13 @@ class Canvas(anywidget.AnyWidget):
     """The value of each control that the scene was made for. If one differs, the scene is old."""
 
 
-class CanvasPanel(Panel):
-    """Controls above a canvas."""
-
-    def __init__(self, controls: Sequence[Any]) -> None:
-        self._canvas = Canvas()
-        super().__init__(controls, [self._canvas])
-        self._canvas.on_msg(self._asked)
-
-    def _answer(self, message: dict[str, Any]) -> None:
-        """Do what a button on the canvas asked for."""
-
-    def _asked(self, _canvas: object, message: dict[str, Any], _buffers: object) -> None:
-        self._answer(message)
-        self._canvas.send("done")
-
-    def _draw(self, scene: dict[str, Any], *controls: Any) -> None:
-        """Show `scene`, which answers the present values of `controls`."""
-        if self.comm is None:  # closed
-            return
-        with self._canvas.hold_sync():
-            self._canvas.scene = scene
-            self._canvas.answers = {control.model_id: _setting(control) for control in controls}
-
-
 def _setting(control: Any) -> dict[str, Any]:
     """A control's value as the browser knows it: for a menu, that is the index."""
     state: dict[str, Any] = control.get_state("value" if "value" in control.keys else "index")
     return state
 
 
-class FormPanel(CanvasPanel):
+class FormPanel(Panel):
     """A panel that is drawn afresh from its `inputs`, each of which becomes a trait."""
 
     def __init__(self, controls: Sequence[Any], **inputs: Any) -> None:
@@ -165,4 +162,4 @@ class FormPanel(CanvasPanel):
 
     def _changed(self, _change: object = None) -> None:
         with self.reporting():
-            self._draw(self._scene(), *self._inputs)
+            self._draw({"scene": self._scene()}, *self._inputs)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..explain.webui import WebUiBudget
+from ..explain.prompts.webui import WebUiBudget
 from ..explain.why.boundaries import Boundary
 from ..traces.trace import Trace, WordTrace
 from ..views import to_html
-from ..views.numbering import own_ids_warning
-from ..views.tokens import prose, rule, what_if_warning
-from ..wording import token_text, visible
+from ..views.stepping import StepFrame
+from ..views.steps import own_ids_warning
+from ..views.tokens import prose, rule, shown_tokens, what_if_warning
 from .lanes import first_words, label, lanes, word_lanes
 from .overview import overview, webui_overview
 from .story import runs, story
@@ -37,12 +37,22 @@ def scene(
     return data | {panel: True for panel in ("stepper", "predict", "ruler") if panel in panels}
 
 
-def detail(trace: Trace, word: int, panels: Sequence[str], *, cut: bool = True) -> dict[str, Any]:
-    """What shows when `word` is selected. Without `cut`, no token counts as cut off."""
-    told = story(trace.words[word])
-    if "lanes" in panels and "overview" in panels:
-        told["lanes"] = word_lanes(trace, word, cut=cut)
+def detail(
+    trace: Trace, word: WordTrace, frames: Sequence[StepFrame], data: dict[str, Any]
+) -> dict[str, Any]:
+    """What shows when `word` is opened in the scene `data`: its story, and its lanes."""
+    told = story(word, frames)
+    if data.get("wordLanes"):
+        slots = data["overview"]["slots"]
+        told["lanes"] = word_lanes(trace, word, slots and slots["kept"])
     return told
+
+
+def words_on_show(trace: Trace, data: dict[str, Any]) -> list[int]:
+    """The words that can be clicked in the scene `data`."""
+    if "overview" in data:
+        return sorted({word["word"] for word in data["overview"]["words"] if word["cells"]})
+    return [word.index for word in first_words(trace)]
 
 
 def word_to_open(words: Iterable[WordTrace]) -> int | None:
@@ -57,26 +67,13 @@ def word_to_open(words: Iterable[WordTrace]) -> int | None:
 
 def card(boundary: Boundary) -> dict[str, Any]:
     """Its two tokens, its causes, and the rule that won a race there, which can be banned."""
-    sides, race = (boundary.left, boundary.right), boundary.race
+    sides, race = shown_tokens([boundary.left, boundary.right]), boundary.race
     return {
         "index": boundary.index,
-        "tokens": [{"text": visible(token_text(token)), "word": token.word} for token in sides],
+        "tokens": [{"text": side.label, "word": side.token.word} for side in sides],
         "causes": [
             {"name": cause.replace("_", " "), "says": runs(prose(sentence))}
             for cause, sentence in zip(boundary.causes, boundary.sentences, strict=True)
         ],
         "winner": race and {"rule": rule(race.winner, boundary.alphabet).text, "pair": race.winner},
     }
-
-
-def first_split(trace: Trace) -> int | None:
-    """The first boundary inside a word, if there is one."""
-    tokens = trace.tokens
-    return next((at for at, token in enumerate(tokens[1:]) if token.word == tokens[at].word), None)
-
-
-def nearest(old: Trace, index: int, new: Trace) -> int | None:
-    """Where a boundary has gone, now that the same text is split by other rules."""
-    was, tokens = old.tokens[index], new.tokens
-    near = [at for at, token in enumerate(tokens[:-1]) if token.word == was.word]
-    return min(near, key=lambda at: abs(tokens[at].span[1] - was.span[1]), default=None)

@@ -4,19 +4,21 @@ from collections.abc import Sequence
 
 from ..explain.why.boundaries import Boundary
 from ..stages.bytes import CharacterBytes
-from ..stages.merge import MergeStop
 from ..stages.pairs import AdjacentPair
-from ..traces.trace import Trace, WordEnd, WordTrace
+from ..traces.trace import Trace, WordTrace
 from ..views import describe
-from ..views.blocks import Block, Cell, code, dim, folded_table, listed, say, section, strong
-from ..views.spelling import pair_strip
-from ..views.tokens import MAX_SYMBOLS, id_text, tiles, what_if_warning
+from ..views.blocks import Block, Cell, code, dim, folded_table, say, section, some, strong
+from ..views.stepping import word_end
+from ..views.steps import pair_strip
+from ..views.tokens import MAX_SYMBOLS, shown_tokens, tiles, what_if_warning
 from ..views.trace import headline, stage_block, word_merges
-from ..wording import hex_bytes, token_text
+from ..wording import hex_bytes
 from .story import why_no_game
 
 
-def view(trace: Trace, panels: Sequence[str], word: int | None, boundary: Boundary | None) -> Block:
+def still_view(
+    trace: Trace, panels: Sequence[str], word: int | None, boundary: Boundary | None
+) -> Block:
     """The nearest static view to `panels`, open at `word` and `boundary`."""
     shown = None if word is None or "stepper" not in panels else trace.words[word]
     no_game = why_no_game(shown) if shown and "predict" in panels else ""
@@ -33,12 +35,11 @@ def view(trace: Trace, panels: Sequence[str], word: int | None, boundary: Bounda
 
 def _lanes(trace: Trace) -> Block:
     def row(word: WordTrace) -> tuple[Cell, ...]:
-        typed, tokens = trace.text[slice(*word.word.span)], word.tokens
+        typed, tokens = trace.text[slice(*word.word.span)], shown_tokens(word.tokens)
         data = hex_bytes(b"".join(step.data for step in word.of(CharacterBytes)))
-        pieces = listed((code(token_text(token)) for token in tokens[:MAX_SYMBOLS]), " ")
-        rest = " …" if len(tokens) > MAX_SYMBOLS else ""
-        ids = " ".join(map(id_text, tokens[:MAX_SYMBOLS]))
-        return code(typed), code(word.text), dim(data), say(pieces, rest), ids + rest
+        pieces = some(tokens, MAX_SYMBOLS, lambda shown: code(shown.label))
+        ids = some(tokens, MAX_SYMBOLS, lambda shown: shown.id)
+        return code(typed), code(word.text), dim(data), pieces, ids
 
     headers = "typed", "cleaned word", "bytes", "tokens", "ids"
     return folded_table(headers, trace.words, row, limit=20, noun="word")
@@ -51,6 +52,4 @@ def _question(word: WordTrace) -> Block:
 
 
 def _working(word: WordTrace) -> Block:
-    ends = [*word.of(WordEnd), *word.of(MergeStop), *word.tokens]
-    stage = ends[0].stage if ends else "ids"
-    return section(say("Step by step: ", code(word.text)), stage_block(word, stage))
+    return section(say("Step by step: ", code(word.text)), stage_block(word, word_end(word).stage))

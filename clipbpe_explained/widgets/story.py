@@ -1,18 +1,21 @@
 """One word's way to its tokens, as the changes that the stepper plays."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise, zip_longest
 from typing import Any
 
-from ..stages.merge import MergeStep, MergeStop
+from ..stages.merge import MergeStop
 from ..traces.trace import WordTrace
-from ..views.blocks import Sentence, say, strong
-from ..views.merging import narrate
+from ..views.blocks import Sentence, not_shown, say
 from ..views.palette import run_text
-from ..views.stepping import Tiles, word_frames, word_picture
-from ..wording import count, piece_text
+from ..views.stepping import StepFrame, word_frames, word_picture
+from ..views.svg import inline
+from ..views.tree import tree_figure
+from ..wording import count
 from .lanes import label
-from .svg import first_labels, lay_out
 
-MAX_SYMBOLS = MAX_TRIES = 400
+MAX_SYMBOLS = MAX_STEPS = 400
 MAX_PICTURES = 40
 
 
@@ -21,39 +24,55 @@ def runs(sentence: Sentence) -> list[tuple[str, str]]:
     return [(run_text(run), run.style) for run in sentence.runs]
 
 
-def last_step(word: WordTrace) -> int:
-    """The stepper goes from step 0, before any merge, to this one."""
-    if frames := _frames(word):
-        return len(frames) - 1
-    return len(word.merges) if len(word.symbols) <= MAX_SYMBOLS else 0
-
-
-def story(word: WordTrace) -> dict[str, Any]:
-    """The word's first symbols and ranks, what each merge changes, and how it ends."""
-    merges, tokens = word.merges, word.tokens
-    told: dict[str, Any] = {"word": word.index, "text": label(word.text), "steps": []}
-    told |= {"oneToken": len(tokens) == 1, "noGame": why_no_game(word)}
-    if frames := _frames(word):
-        tiles, (*said, end) = zip(*frames, strict=True)
-        return told | {
-            "pictures": _pictures(word, len(frames)),
-            "frames": tiles,
-            "steps": [{"says": runs(s)} for s in said],
-            "end": runs(end),
-        }
+def playable_frames(word: WordTrace) -> list[StepFrame]:
+    """As many of the word's frames as a browser plays quickly, and always the last."""
     if len(word.symbols) > MAX_SYMBOLS:
-        return told | {"symbols": [], "ranks": [], "end": runs(_too_long(word))}
-    ranks = [_ranks(merge) for merge in merges] + [{}]
-    symbols = first_labels(word)
-    drawing = lay_out(word)
-    ending = [narrate(stop) for stop in word.of(MergeStop)]
-    return told | {
-        "symbols": symbols,
-        "ranks": [ranks[0].get(at) for at in range(len(symbols) - 1)],
-        "steps": [*map(_change, merges, ranks[1:])],
-        "end": runs(say(*ending, " ", strong(count(len(tokens), "token") + "."))),
-        "tree": {"box": drawing.box, "nodes": [*map(vars, drawing.nodes)]} if merges else None,
+        too_long = say(
+            f"This word has {len(word.symbols):,} bytes, and the stepper draws up to {MAX_SYMBOLS}."
+            f" Its {count(len(word.merges), 'merge')} are in trace.words[{word.index}].merges."
+        )
+        return [StepFrame([], too_long)]
+    *earlier, last = word_frames(word)
+    if skipped := not_shown(len(earlier) - MAX_STEPS, "step"):
+        last = replace(last, says=say(skipped, " ", last.says))
+    return [*earlier[:MAX_STEPS], last]
+
+
+def story(word: WordTrace, frames: Sequence[StepFrame]) -> dict[str, Any]:
+    """The word's `playable_frames`, with its tree or its pictures."""
+    rows = [list(zip_longest(frame.tiles, frame.ranks)) for frame in frames]
+    changes = (_change(before, after) for before, after in pairwise([[], *rows]))
+    has_tree = bool(word.merges) and len(frames) > 1
+    return {
+        "word": word.index,
+        "text": label(word.text),
+        "ranked": bool(word.symbols),
+        "oneToken": len(word.tokens) == 1,
+        "noGame": why_no_game(word),
+        "frames": [
+            {"change": change, "says": runs(frame.says), "rule": frame.rule, "joins": frame.joins}
+            for frame, change in zip(frames, changes, strict=True)
+        ],
+        "tree": has_tree and inline("Merge tree", tree_figure(word, len(word.merges))),
+        "pictures": _pictures(word, len(frames)),
     }
+
+
+def _change(before: Sequence[Any], after: Sequence[Any]) -> tuple[int, int, Sequence[Any]]:
+    """Where two rows start to differ, how many items go there, and what comes in their place.
+
+    A long word is quicker to send as changes than as whole rows.
+
+    >>> _change("abcd", "aXd")
+    (1, 2, 'X')
+    """
+    most = min(len(before), len(after))
+    head = tail = 0
+    while head < most and before[head] == after[head]:
+        head += 1
+    while head + tail < most and before[-1 - tail] == after[-1 - tail]:
+        tail += 1
+    return head, len(before) - head - tail, after[head : len(after) - tail]
 
 
 def why_no_game(word: WordTrace) -> str:
@@ -67,44 +86,9 @@ def why_no_game(word: WordTrace) -> str:
     return ""
 
 
-def _pictures(word: WordTrace, steps: int) -> list[str | None] | None:
-    """The model's own drawing of each step. Of many steps, only the last is drawn."""
-    if (last := word_picture(word, len(word_frames(word)) - 1)) is None:
-        return None
-    earlier = (word_picture(word, at) if steps <= MAX_PICTURES else None for at in range(steps - 1))
-    return [*earlier, last]
-
-
-def _frames(word: WordTrace) -> list[tuple[Tiles, Sentence]]:
-    if not (frames := word_frames(word)):
-        return []
-    tiles, end = frames.pop()
-    if (rest := len(frames) - MAX_TRIES) > 0:
-        end = say(f"{count(rest, 'more try is', 'more tries are')} not shown. ", end)
-    return [*frames[:MAX_TRIES], (tiles, end)]
-
-
-def _ranks(merge: MergeStep) -> dict[int, int | None]:
-    return {found.position: found.rank for found in merge.candidates}
-
-
-def _change(merge: MergeStep, after: dict[int, int | None]) -> dict[str, Any]:
-    """A merge makes new symbols, and new pairs on each side of them. Nothing else changes."""
-    made = [place - earlier for earlier, place in enumerate(merge.places)]
-    return {
-        "pair": merge.pair,
-        "rank": merge.rank,
-        "symbol": piece_text("".join(merge.pair), merge.alphabet),
-        "joins": [
-            {"from": place, "to": at, "ranks": (after.get(at - 1), after.get(at))}
-            for place, at in zip(merge.places, made, strict=True)
-        ],
-        "says": runs(narrate(merge)),
-    }
-
-
-def _too_long(word: WordTrace) -> Sentence:
-    return say(
-        f"This word has {len(word.symbols):,} bytes, and the stepper draws up to {MAX_SYMBOLS}. "
-        f"Its {count(len(word.merges), 'merge')} are in trace.words[{word.index}].merges."
-    )
+def _pictures(word: WordTrace, steps: int) -> dict[str, str]:
+    """The model's own drawing of each step, if it has any. Of many steps, only the last."""
+    drawn = range(steps) if steps <= MAX_PICTURES else [steps - 1]
+    figures = {step: word_picture(word, step) for step in drawn}
+    title = f"A drawing of {label(word.text)}"
+    return {str(step): inline(title, figure) for step, figure in figures.items() if figure}

@@ -13,13 +13,14 @@ from ..training.learn import Ties
 from ..training.trainer import Texts, Training, counted_texts, practice_corpus, train
 from ..views import describe, to_html
 from ..views.blocks import Block, dim, fold, say, section, strong
+from ..views.pictures import curve, curve_title
+from ..views.svg import inline
 from ..views.tokens import tiles
 from ..views.training import count_bars, summary
 from ..wording import count
 from .controls import TextBox, menu, row
-from .curve import curve_svg
 from .page import page
-from .panel import CanvasPanel
+from .panel import Panel
 
 SAMPLE_WORDS = 5
 MAX_MERGES = 5_000
@@ -27,7 +28,7 @@ MAX_EXPORTED = 500
 LIKE = ("clip", "gpt2", "plain")
 
 
-class Trainer(CanvasPanel):
+class Trainer(Panel):
     """A corpus to edit, and a slider through its training. `run` is the `bpe.train` result."""
 
     text = Unicode()
@@ -98,7 +99,7 @@ class Trainer(CanvasPanel):
             )
             self.step = min(self.step, len(run.steps))
             self.run = run
-            self._draw(_scene(run, 0, len(run.steps)), *self._inputs.values())
+            self._draw({"scene": _scene(run, 0, len(run.steps))}, *self._inputs.values())
             self._draw_step()
 
     def _draw_step(self, _change: object = None) -> None:
@@ -112,7 +113,8 @@ class Trainer(CanvasPanel):
 
     def _frame(self, run: Training, done: int) -> str:
         contest, words = _contest(run, done), _words_after(run, done, self._words)
-        return to_html(contest) + curve_svg(run.curve, done) + to_html(words)
+        drawing = inline(curve_title(run.curve, done), curve(run.curve, done))
+        return to_html(contest) + drawing + to_html(words)
 
 
 def _scene(run: Training, first: int, last: int) -> dict[str, Any]:
@@ -146,7 +148,7 @@ def _words_after(run: Training, done: int, words: Sequence[str]) -> Block:
         return tiles(symbols, spelling.alphabet, places)
 
     lead = "The words that this merge changed:" if done else f"The words, as {_unit(run)}s:"
-    sample = fold(changed, SAMPLE_WORDS, "word", lambda shown: section(*map(marked, shown)))
+    sample = fold(changed, SAMPLE_WORDS, "word", marked)
     return section(say(dim(lead)), sample)
 
 

@@ -15,12 +15,13 @@ import clipbpe_explained as bpe
 from clipbpe_explained import widgets
 from clipbpe_explained.dictionary import Dictionary
 from clipbpe_explained.sentencepiece import unigram
-from clipbpe_explained.widgets.controls import EXAMPLES, RuleCount
+from clipbpe_explained.views.tree import lay_out
+from clipbpe_explained.widgets.controls import RuleCount
 from clipbpe_explained.widgets.lanes import lanes
 from clipbpe_explained.widgets.overview import overview
 from clipbpe_explained.widgets.retracing import Retracer
-from clipbpe_explained.widgets.story import story
-from clipbpe_explained.widgets.svg import lay_out
+from clipbpe_explained.widgets.state import EXAMPLES
+from clipbpe_explained.widgets.story import playable_frames
 from clipbpe_explained.wordpiece import BertTokenizer
 
 TRACING = ["Explorer", "Lanes", "Stepper", "Predict", "Boundaries", "Ruler"]
@@ -48,6 +49,19 @@ def test_traits_can_be_read_set_and_observed():
     explorer.text = "the lowest"
     assert (explorer.trace, explorer.word) == (bpe.trace("the lowest"), 1)
     assert set(seen) == {"trace", "word", "step"}
+
+
+def test_an_observer_sees_every_trait_in_its_new_state_and_may_set_one():
+    explorer, seen = bpe.explore("cat"), []
+
+    def go_to_step_two(change):
+        seen.append((explorer.text, explorer.word, explorer.step))
+        explorer.step = 2
+
+    explorer.step = 1
+    explorer.observe(go_to_step_two, "trace")
+    explorer.text = "a lowest"
+    assert (seen, explorer.step, explorer._canvas.cursor) == ([("a lowest", 1, 0)], 2, [1, 2])
 
 
 def test_the_stepper_follows_the_word_being_typed():
@@ -123,7 +137,7 @@ def test_a_passed_limit_shows_in_the_widget_until_it_is_mended(text):
 def test_long_texts_fold_and_say_so():
     explorer = bpe.explore("cat " * 2_000 + "ab" * 2_000)
     assert lanes(explorer.trace)["note"] == "… and 1,335 more words, not shown."
-    assert "4,000 bytes" in story(explorer.trace.words[-1])["end"][0][0]
+    assert "4,000 bytes" in playable_frames(explorer.trace.words[-1])[-1].says.runs[0].text
 
 
 def test_every_notch_of_the_slider_is_a_count_and_any_count_can_be_typed():
@@ -270,9 +284,9 @@ def test_every_widget_exports_a_page_and_closes_whole(name):
 @given(awkward_text)
 def test_no_two_boxes_of_a_tree_overlap(text):
     for word in bpe.trace(text).words:
-        nodes = sorted(lay_out(word).nodes, key=lambda node: (node.y, node.x))
+        nodes = sorted(lay_out(word), key=lambda node: (node.row, node.x))
         for left, right in pairwise(nodes):
-            assert left.y < right.y or left.x + left.width / 2 <= right.x - right.width / 2
+            assert left.row < right.row or left.x + left.width / 2 <= right.x - right.width / 2
 
 
 @pytest.mark.parametrize("name", [*TRACING, "ByteMap", "Vocabulary", "Diff"])
@@ -311,7 +325,7 @@ def test_static_views(name, shows):
 
 def test_wordpiece_steps_through_the_prefixes_tried():
     explorer = bpe.explore("plays xyz", BERT, word=0)
-    assert story(explorer.trace.words[0])["frames"] == (
+    assert tuple(frame.tiles for frame in playable_frames(explorer.trace.words[0])) == (
         [("plays", "rejected")],
         [("play", "winner"), ("s", "rest")],
         [("play", "token"), ("##s", "winner")],

@@ -1,127 +1,75 @@
 // Panels whose words all come from Python: the what-if banner, a boundary's causes, a static view.
 
-import { arrowKeys, button, h, isolated, markup, piece, put, sentence, tone } from "./dom.js";
+import { arrowKeys, bar, button, h, hint, isolated, markup, piece, put, sentence, tone } from "./dom.js";
 
 // A panel that is drawn again whenever its part of the state is replaced.
+// `draw` is given that part, and what Python `can` be asked for.
 export function redrawn(element, part, draw) {
   let drawn;
   function update(state) {
     if (part(state) === drawn) return;
     const buttons = () => [...element.querySelectorAll("button")];
     const focused = buttons().indexOf(document.activeElement);
-    put(element, ...draw((drawn = part(state)), state));
+    drawn = part(state);
+    put(element, ...draw(drawn, state.scene.can ?? {}));
     buttons()[focused]?.focus({ preventScroll: true });
   }
   return { element, update, wanted: part };
 }
 
-export function bannerPanel(actions) {
-  const element = h("div", { class: "cb-banner", role: "status" });
-  return redrawn(
-    element,
-    ({ scene }) => scene.whatIf,
-    (runs, { scene }) => [
-      h("p", {}, sentence(runs)),
-      scene.can?.reset && button("Reset", () => actions.ask({ reset: true })),
-    ],
-  );
+export function bannerPanel({ ask }) {
+  const draw = (runs, can) => [
+    h("p", {}, sentence(runs)),
+    can.reset && button("Reset", () => ask({ reset: true })),
+  ];
+  return redrawn(h("div", { class: "cb-banner", role: "status" }), ({ scene }) => scene.whatIf, draw);
 }
 
-export function whyPanel(actions) {
-  const element = h("section", {
-    class: "cb-card cb-why",
-    "aria-label": "Why",
-    "aria-live": "polite",
-  });
-  return redrawn(
-    element,
-    ({ why }) => why,
-    ({ tokens, causes, winner }, { scene }) => {
-      if (document.activeElement?.matches(".cb-cut")) {
-        requestAnimationFrame(() => element.scrollIntoView({ block: "nearest" }));
-      }
-      const [left, right] = tokens.map(({ text, word }) =>
-        h("span", { class: `cb-chip ${tone(word)}` }, piece(text)),
-      );
-      const cause = ({ name, says }) => [
-        h("div", { class: "cb-cause" }, name),
-        h("div", {}, sentence(says)),
-      ];
-      const close = () => actions.ask({ explain: null });
-      const banning = ({ rule, pair }) =>
-        button(["Ban ", ...isolated(rule)], () => actions.ask({ ban: pair }));
-      return [
-        h(
-          "div",
-          { class: "cb-bar" },
-          h(
-            "span",
-            { class: "cb-question" },
-            "Why ",
-            left,
-            h("span", { class: "cb-bar-mark" }, "|"),
-            right,
-            " ?",
-          ),
-          scene.can?.ban && winner && banning(winner),
-          scene.can?.explain && button("Close", close),
-        ),
-        h("div", { class: "cb-causes" }, causes.flatMap(cause)),
-      ];
-    },
-  );
+export function whyPanel({ ask }) {
+  const element = h("section", { class: "cb-card cb-why", "aria-label": "Why", "aria-live": "polite" });
+  const chip = ({ text, word }) => h("span", { class: `cb-chip ${tone(word)}` }, piece(text));
+  const cause = ({ name, says }) => [h("div", { class: "cb-cause" }, name), h("div", {}, sentence(says))];
+
+  function draw({ tokens: [left, right], causes, winner }, can) {
+    if (document.activeElement?.matches(".cb-cut")) {
+      requestAnimationFrame(() => element.scrollIntoView({ block: "nearest" }));
+    }
+    const cut = h("span", { class: "cb-bar-mark" }, "|");
+    const heading = bar(
+      h("span", { class: "cb-question" }, "Why ", chip(left), cut, chip(right), " ?"),
+      can.ban && winner && button(["Ban ", ...isolated(winner.rule)], () => ask({ ban: winner.pair })),
+      can.explain && button("Close", () => ask({ explain: null })),
+    );
+    return [heading, h("div", { class: "cb-causes" }, causes.flatMap(cause))];
+  }
+
+  return redrawn(element, ({ why }) => why, draw);
 }
 
 export function viewPanel() {
-  return redrawn(
-    h("section", { class: "cb-view" }),
-    ({ scene }) => scene.html,
-    (html) => [markup(html)],
-  );
+  const draw = (html) => [markup(html)];
+  return redrawn(h("section", { class: "cb-view" }), ({ scene }) => scene.html, draw);
 }
 
 // A page of vocabulary entries. Python's view of the one that is opened goes in the view panel.
-export function entriesPanel(actions) {
-  const element = h("section", { class: "cb-entries" });
-  return redrawn(
-    element,
-    ({ scene }) => scene.entries,
-    ({ says, page, pages, opened, found }) => {
-      const turn = (label, to) => {
-        const exists = to >= 1 && to <= pages;
-        return button(label, () => exists && actions.ask({ page: to }), {
-          "aria-disabled": `${!exists}`,
-        });
-      };
-      const entries = found.map(({ id, text, starred }) =>
-        h(
-          "button",
-          {
-            class: "cb-chip cb-tone-0",
-            "aria-pressed": `${id === opened}`,
-            onclick: () => actions.ask({ open: id }),
-          },
-          piece(text),
-          h("small", {}, `${id}${starred ? "*" : ""}`),
-        ),
-      );
-      arrowKeys([entries], entries[found.findIndex(({ id }) => id === opened)]);
-      const paging =
-        pages > 1
-          ? [turn("Previous", page - 1), `page ${page} of ${pages}`, turn("Next", page + 1)]
-          : [];
-      return [
-        h(
-          "div",
-          { class: "cb-bar" },
-          h("p", { class: "cb-says", role: "status" }, sentence(says)),
-          paging,
-        ),
-        h("div", { class: "cb-chips" }, entries),
-        found.length > 0 &&
-          opened === null &&
-          h("p", { class: "cb-hint" }, "Click an entry to see where it comes from."),
-      ];
-    },
-  );
+export function entriesPanel({ ask }) {
+  function draw({ says, page, pages, opened, found }) {
+    function turn(label, to) {
+      const exists = to >= 1 && to <= pages;
+      return button(label, () => exists && ask({ page: to }), { "aria-disabled": `${!exists}` });
+    }
+    const entries = found.map(([id, text, idText]) => {
+      const attributes = { class: "cb-chip cb-tone-0", "aria-pressed": `${id === opened}` };
+      return button([...piece(text), h("small", {}, idText)], () => ask({ open: id }), attributes);
+    });
+    arrowKeys([entries], entries[found.findIndex(([id]) => id === opened)]);
+    const paging = [turn("Previous", page - 1), `page ${page} of ${pages}`, turn("Next", page + 1)];
+    return [
+      bar(h("p", { class: "cb-says", role: "status" }, sentence(says)), pages > 1 && paging),
+      h("div", { class: "cb-chips" }, entries),
+      found.length > 0 && opened === null && hint("Click an entry to see where it comes from."),
+    ];
+  }
+
+  return redrawn(h("section", { class: "cb-entries" }), ({ scene }) => scene.entries, draw);
 }

@@ -4,11 +4,6 @@ export function h(tag, attributes = {}, ...children) {
   return put(fill(document.createElement(tag), attributes), ...children);
 }
 
-export function svg(tag, attributes = {}, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  return put(fill(element, attributes), ...children);
-}
-
 function fill(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -68,6 +63,10 @@ export function sentence(runs) {
 // The one way in for markup. Python's views made it, and escaped all its text.
 export const markup = (html) => document.createRange().createContextualFragment(html);
 
+export const hint = (...children) => h("p", { class: "cb-hint" }, ...children);
+
+export const bar = (...children) => h("div", { class: "cb-bar" }, ...children);
+
 export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", class: "cb-button", onclick, ...attributes }, label);
 }
@@ -102,11 +101,10 @@ export function arrowKeys(rows, start, nearest = (row, _from, at) => row[at] ?? 
   );
 }
 
-// Mark one of `buttons` as pressed, touching only those that change.
+// Mark the `buttons` that are `chosen` as pressed, touching only those that change.
 export function press(buttons, chosen) {
   buttons.forEach((each, at) => {
-    if (each.ariaPressed !== `${at === chosen}`) each.ariaPressed = at === chosen;
+    const pressed = `${chosen(each, at)}`;
+    if (each.ariaPressed !== pressed) each.ariaPressed = pressed;
   });
 }
-
-export const stillness = matchMedia("(prefers-reduced-motion: reduce)");

@@ -1,6 +1,6 @@
 // The lanes. Python has given each cell its lane and its columns, so this only places them.
 
-import { arrowKeys, button, classes, h, isolated, patch, piece, press, put, tone } from "./dom.js";
+import { arrowKeys, button, classes, h, hint, isolated, patch, piece, press, put, tone } from "./dom.js";
 
 const LANE_NOUNS = { words: "word", bytes: "byte", tokens: "token", ids: "id" };
 
@@ -9,12 +9,12 @@ export function lanesPanel(actions) {
   const band = h("div", { class: "cb-band", role: "group", "aria-label": "Stages of the text" });
   const labels = h("div", { class: "cb-lane-names", "aria-hidden": "true" });
   const lanes = h("div", { class: "cb-lanes" }, labels, band);
-  const hint = h("p", { class: "cb-hint" });
+  const below = hint();
   const bans = h("div", { class: "cb-chips cb-bans" });
-  const element = h("section", {}, lanes, hint, bans);
+  const element = h("section", {}, lanes, below, bans);
   let drawn, drawnWith, rows, cuts;
 
-  function draw({ names, chunks, note }, { stepper, wordLanes, can }) {
+  function draw({ names, chunks, note, key }, { stepper, wordLanes, can }) {
     const picks = stepper && !wordLanes;
     const items = chunks.map((chunk) => {
       const cells = chunk.cells.filter(({ lane }) => names.includes(lane));
@@ -34,28 +34,21 @@ export function lanesPanel(actions) {
         if (cell.cut) cuts.push(cell.cut);
       }),
     );
-    const below = (row, from) => row.find((cell) => cell.span[1] > from.span[0]) ?? row.at(-1);
+    const nearest = (row, from) => row.find((cell) => cell.span[1] > from.span[0]) ?? row.at(-1);
     const filled = Object.values(rows).filter((row) => row.length);
-    arrowKeys(filled, (rows.words ?? rows.tokens)?.[0], below);
+    arrowKeys(filled, (rows.words ?? rows.tokens)?.[0], nearest);
 
     lanes.style.setProperty("--rows", names.map((name) => `var(--${name})`).join(" "));
-    patch(labels, Array(chunks.length || 1).fill(names), () =>
-      h(
-        "div",
-        {},
-        names.map((name) => h("span", {}, name)),
-      ),
-    );
+    const nameLanes = () => h("div", {}, ...names.map((name) => h("span", {}, name)));
+    patch(labels, Array(chunks.length || 1).fill(names), nameLanes);
 
     const hints = [
       note || (!chunks.length && "There is no text yet."),
       rows.ids?.length && stepper && `Click a word${wordLanes ? " above" : ""} to open it.`,
       cuts.length && "Click a ? to see why that boundary is there.",
-      rows.tokens?.some((token) => token.matches(".cb-dropped")) && "A dashed token is cut off.",
-      rows.ids?.some((id) => id.textContent.endsWith("*")) &&
-        "* The real tokenizer has no such id for this piece.",
+      ...key,
     ];
-    put(hint, hints.filter(Boolean).join(" "));
+    put(below, hints.filter(Boolean).join(" "));
   }
 
   function update({ scene, stories, cursor: [word], why }) {
@@ -68,11 +61,8 @@ export function lanesPanel(actions) {
       put(bans, scene.can?.ban && stories[word]?.pieces.map(ban));
     }
     [drawn, drawnWith] = [wanted, scene];
-    press(
-      cuts,
-      cuts.findIndex((cut) => cut.boundary === why?.index),
-    );
-    if (scene.stepper && scene.lanes) press(rows.words, word);
+    press(cuts, (cut) => cut.boundary === why?.index);
+    if (scene.stepper && scene.lanes) press(rows.words, (_, at) => at === word);
   }
 
   const wanted = ({ scene, cursor }) => scene.lanes || (scene.wordLanes && cursor[0] !== null);
@@ -125,6 +115,6 @@ function cellElement({ lane, text, word, note, changed, lost }, onclick) {
     "aria-label": `${LANE_NOUNS[lane] ?? lane} ${text}`,
     ...(onclick && { onclick }),
   };
-  const content = lane === "tokens" ? piece(text) : lane === "words" ? isolated(text) : text;
+  const content = { tokens: piece, words: isolated }[lane]?.(text) ?? text;
   return h(isButton ? "button" : "span", attributes, content);
 }

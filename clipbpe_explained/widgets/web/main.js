@@ -1,44 +1,30 @@
-// One drawing, two hosts: a Jupyter widget, and a page that has no kernel.
+// The panels, for any host: a page that has no kernel (below), or a notebook (jupyter.js).
 //
-// The state is { scene, stories, cursor, why }, all made by Python. A panel can do two things:
-// `move` the cursor to a word and a step, and `ask` Python for a change.
+// The state is { scene, stories, cursor, why }, all made by Python: see widgets/state.py. A panel
+// has two `actions`: `move` the cursor to a word and a step, and `ask` Python for a change.
+// It gives its `element`, says whether a state `wanted` it, and can `update` itself from one.
 
 import { bytesPanel } from "./bytes.js";
+import { bannerPanel, entriesPanel, viewPanel, whyPanel } from "./cards.js";
 import { h } from "./dom.js";
-import { shareKeys } from "./keys.js";
 import { lanesPanel } from "./lanes.js";
 import { overviewPanel } from "./overview.js";
-import { linkSpans } from "./spans.js";
-import { stepperPanel, wordsPanel } from "./stepper.js";
-import { trainingPanel } from "./training.js";
-import { bannerPanel, entriesPanel, viewPanel, whyPanel } from "./cards.js";
-
-const PATIENCE = 600; // milliseconds that a working kernel may take to answer
-
-const afterPaint = (work) => requestAnimationFrame(() => setTimeout(work));
+import { stepperPanel, trainingPanel, wordsPanel } from "./stepper.js";
 
 // Put the panels in `host`. Returns their root, and the function that shows a state.
-function mount(host, actions) {
+export function mount(host, actions) {
   const panels = [];
-  const add = (...makers) =>
-    makers.map((make) => {
-      panels.push(make(actions));
-      return panels.at(-1).element;
-    });
-  const notice = (kind, text) => h("p", { class: `cb-notice ${kind}`, role: "status" }, text);
+  function add(makePanel) {
+    panels.push(makePanel(actions));
+    return panels.at(-1).element;
+  }
+  const side = h("div", { class: "cb-side" }, add(lanesPanel), add(whyPanel));
   const root = h(
     "div",
     { class: "cb-root mathjax_ignore tex2jax_ignore", dir: "ltr" },
-    notice("cb-waiting", "Out of date: waiting for the kernel…"),
-    notice("cb-gone", "The kernel was restarted or stopped. Run this cell again."),
-    add(bannerPanel, overviewPanel, wordsPanel),
-    h(
-      "div",
-      { class: "cb-detail" },
-      h("div", { class: "cb-side" }, add(lanesPanel, whyPanel)),
-      add(stepperPanel),
-    ),
-    add(trainingPanel, bytesPanel, entriesPanel, viewPanel),
+    [bannerPanel, overviewPanel, wordsPanel].map(add),
+    h("div", { class: "cb-detail" }, side, add(stepperPanel)),
+    [trainingPanel, bytesPanel, entriesPanel, viewPanel].map(add),
   );
   linkSpans(root);
   host.replaceChildren(root);
@@ -64,6 +50,21 @@ function mount(host, actions) {
   return { root, show };
 }
 
+// Pointing at anything lights up everything that came from the same span of the typed text.
+// An element takes part by having the class "cb-spanned" and a `span` property.
+function linkSpans(root) {
+  function light(target) {
+    const [start, end] = target?.closest(".cb-spanned")?.span ?? [0, 0];
+    for (const element of root.querySelectorAll(".cb-spanned")) {
+      element.classList.toggle("cb-lit", element.span[0] < end && start < element.span[1]);
+    }
+  }
+  root.addEventListener("pointerover", (event) => light(event.target));
+  root.addEventListener("focusin", (event) => light(event.target));
+  root.addEventListener("pointerleave", () => light(root.querySelector(":focus-visible")));
+  root.addEventListener("focusout", () => light(null));
+}
+
 // A page carries its state as JSON, deflated and then written in base 64.
 export function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
@@ -79,89 +80,7 @@ export function showPage(host, state) {
   const frame = window.frameElement; // as part of another page, take just the height needed
   if (frame) {
     document.body.classList.add("framed");
-    new ResizeObserver(() => (frame.style.height = `${document.body.offsetHeight + 2}px`)).observe(
-      document.body,
-    );
+    const fit = () => (frame.style.height = `${document.body.offsetHeight + 2}px`);
+    new ResizeObserver(fit).observe(document.body);
   }
 }
-
-async function render({ model, el }) {
-  const keys = ["scene", "stories", "cursor", "why", "answers"];
-  const controls = new Map();
-  let asked, alarm, restIsDue;
-  const { root, show } = mount(el, {
-    move(word, step) {
-      model.set("cursor", [word, step]);
-      afterPaint(() => model.save_changes());
-    },
-    ask(message) {
-      asked = true;
-      checkAge();
-      model.send(message);
-    },
-  });
-
-  // A busy or dead kernel must not leave an old scene looking like an answer to the new text.
-  function checkAge() {
-    const { scene, stories, cursor, answers } = state();
-    const differs = ([id, control]) =>
-      Object.entries(answers[id]).some(([name, value]) => control.get(name) !== value);
-    const [word, step] = cursor;
-    const untold = scene.training ? !stories[step] : scene.stepper && word !== null && !stories[word];
-    if (asked || untold || [...controls].some(differs)) {
-      alarm ??= setTimeout(() => root.classList.add("cb-stale"), PATIENCE);
-    } else {
-      alarm = clearTimeout(alarm);
-      root.classList.toggle("cb-stale", false);
-    }
-  }
-
-  let source, scene;
-  function state() {
-    if (source !== model.get("scene")) scene = JSON.parse((source = model.get("scene")));
-    return { ...Object.fromEntries(keys.map((key) => [key, model.get(key)])), scene };
-  }
-
-  function refresh() {
-    if (model.get("scene") !== source) {
-      alarm = clearTimeout(alarm); // the kernel is alive
-      // After a key press the tokens are painted at once, and the lanes and the stepper next.
-      if (scene?.wordLanes && !restIsDue && document.activeElement?.matches("textarea")) {
-        restIsDue = true;
-        afterPaint(() => {
-          restIsDue = false;
-          refresh();
-        });
-      }
-    }
-    show(state(), restIsDue);
-    checkAge();
-  }
-
-  for (const key of keys) model.on(`change:${key}`, refresh);
-  model.on("msg:custom", () => {
-    asked = false;
-    checkAge();
-  });
-  const listening = new AbortController();
-  shareKeys(el, listening.signal);
-  refresh();
-  // ipywidgets gives a slider's handle no name for screen readers. Name it once it is on the page.
-  new ResizeObserver((_, observer) => {
-    const handles = el.closest(".clipbpe-panel")?.querySelectorAll(".noUi-handle") ?? [];
-    for (const handle of handles) {
-      handle.setAttribute("aria-label", "Fewer or more rules. The next box has the exact number.");
-      observer.disconnect();
-    }
-  }).observe(root);
-  for (const id of Object.keys(model.get("answers"))) {
-    controls.set(id, await model.widget_manager.get_model(id));
-    controls.get(id).on("change", checkAge);
-  }
-  return () => {
-    listening.abort();
-    controls.forEach((control) => control.off("change", checkAge));
-  };
-}
-
-export default { render };

@@ -1,18 +1,17 @@
 // The count, the whole text as tokens, and one sentence about it.
 
-import { arrowKeys, classes, h, patch, put, sentence, tone } from "./dom.js";
-import { drawSlots } from "./slots.js";
+import { arrowKeys, bar, classes, h, hint, number, patch, press, put, sentence, tone } from "./dom.js";
 
 const SHORT = 16; // so few tokens are shown large
+const MOST_SLOTS = 128; // a longer row is drawn as one bar
 
 export function overviewPanel(actions) {
   const count = h("p", { class: "cb-count", role: "status" });
-  const bar = h("div", { class: "cb-slots", "aria-hidden": "true" });
+  const row = h("div", { class: "cb-slots", "aria-hidden": "true" });
   const text = h("div", { class: "cb-text", role: "group", "aria-label": "Tokens" });
-  const note = h("p", { class: "cb-hint" });
+  const note = hint();
   const lead = h("p", { class: "cb-lead" });
-  const top = h("div", { class: "cb-bar" }, count, bar);
-  const element = h("section", { class: "cb-overview" }, top, text, note, lead);
+  const element = h("section", { class: "cb-overview" }, bar(count, row), text, note, lead);
   let drawn, buttons, selected, wasCut;
 
   function draw({ overview, lead: leading, stepper, ruler }) {
@@ -29,8 +28,8 @@ export function overviewPanel(actions) {
       cells.flatMap(({ tokens, span }) => tokens.map(([label, id]) => ({ label, id, word, span }))),
     );
     text.classList.toggle("cb-short", tokens.length <= SHORT);
-    bar.hidden = !slots;
-    if (slots) drawSlots(bar, slots, tokens, pick);
+    row.hidden = !slots;
+    if (slots) drawSlots(row, slots, tokens, pick);
     put(count, ruler && slots && h("span", { class: "cb-dim" }, `${slots.size} slots `), sentence(says));
     put(note, overview.note || (!buttons.length && !text.textContent && "There is no text yet."));
     put(lead, sentence(leading));
@@ -42,13 +41,10 @@ export function overviewPanel(actions) {
     if (scene === drawn && word === selected) return;
     if (scene !== drawn) draw(scene);
     const mark = text.querySelector(".cb-mark-cut");
-    const chosen = buttons.filter((button) => scene.stepper && button.word === word);
-    for (const button of scene.stepper ? buttons : []) {
-      const pressed = `${button.word === word}`;
-      if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
-    }
+    const isOpen = (button) => button.word === word;
+    if (scene.stepper) press(buttons, isOpen);
     // A long text scrolls. Show the cut when it appears, and otherwise follow the open word.
-    const shown = mark && !wasCut ? mark : word !== selected && chosen[0];
+    const shown = mark && !wasCut ? mark : word !== selected && scene.stepper && buttons.find(isOpen);
     if (shown) requestAnimationFrame(() => reveal(text, shown));
     [drawn, selected, wasCut] = [scene, word, Boolean(mark)];
   }
@@ -78,8 +74,7 @@ function wordElement({ word, gap, marks, cells }, pick) {
     }),
   };
   const button = made.length > 0 && Object.assign(h("span", attributes, made), { word });
-  const mark = (text) =>
-    h("span", { class: `cb-mark cb-mark-${text === "cut off" ? "cut" : "chunk"}` }, text);
+  const mark = ([kind, text]) => h("span", { class: `cb-mark cb-mark-${kind}` }, text);
   // What opens a weight, such as "((", belongs to the chunk that follows.
   const [, behind, ahead] = gap.match(/^(.*?)([([]*)$/s);
   const element = h("span", {}, behind, marks.map(mark), ahead, button, endsLine && "\n");
@@ -98,6 +93,38 @@ function tokenElement({ text, tokens, spelled }) {
   const [, space, rest] = text.match(/^(\s*\n\s*)?(.*)$/s);
   const stack = h("span", { class: classes("cb-stack", lost && "cb-dim") }, rest, h("span", {}, parts));
   return h("span", { class: "cb-spanned cb-spelled" }, space, stack);
+}
+
+// Draw the model's row of slots in `host`. Each of `tokens` is { label, id, word, span }.
+function drawSlots(host, { size, first, before, after, kept }, tokens, pick) {
+  host.title = `${number(size)} slots`;
+  if (size > MOST_SLOTS) {
+    const meter = (used) =>
+      h("span", { class: "cb-slot" }, h("span", { class: "cb-meter", style: `width: ${used}%` }));
+    patch(host, [(100 * (before + kept + after)) / size], meter);
+    return;
+  }
+  const row = Array.from({ length: size }, (_, at) => {
+    const place = at - first;
+    const starts = place < 0 && place >= -before;
+    const ends = place >= kept && place < kept + after;
+    return {
+      token: place < kept && tokens[place],
+      edge: (starts && "start") || (ends && "end"),
+      tick: at % 10 === 0 || at === size - 1,
+    };
+  });
+
+  function slot({ token, edge, tick }, at) {
+    const holds = token ? `${token.label}, id ${token.id}` : edge ? `${edge} token` : "padding";
+    const kind = token ? `cb-spanned cb-filled ${tone(token.word)}` : edge && "cb-edge";
+    const attributes = { class: classes("cb-slot", kind), title: `slot ${at}: ${holds}` };
+    const picking = pick && token && { onclick: () => pick(token.word) };
+    return h("span", { ...attributes, ...picking }, tick && h("span", { class: "cb-tick" }, at));
+  }
+
+  const keyOf = ({ token, edge, tick }) => [token?.id, token?.word, token?.label, edge, tick].join();
+  patch(host, row, slot, keyOf).forEach((made, at) => (made.span = row[at].token?.span));
 }
 
 // Scroll `box`, and never the page, until `part` shows.

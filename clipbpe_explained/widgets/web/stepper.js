@@ -1,13 +1,17 @@
-// Stepping through one word. The story is already here, so no step waits for the kernel.
+// Stepping through one word, or through a training run. No step of a word waits for Python.
 
-import { arrowKeys, button, h, isolated, markup, press, put, sentence, tone } from "./dom.js";
-import { judge, QUESTION } from "./predict.js";
-import { mergeTiles, slideTogether, tile } from "./tiles.js";
+import { arrowKeys, bar, button, h, isolated, markup, press, put, sentence, tone } from "./dom.js";
+import { drawTiles, judge, slideTogether } from "./tiles.js";
 import { transport } from "./transport.js";
-import { growingTree } from "./tree.js";
+
+const QUESTION = [
+  ["Which pair merges next? ", "strong"],
+  ["Click its rank.", "plain"],
+];
+const SMALLEST_TREE = 0.45; // a tree that would have to shrink further scrolls instead
 
 export function stepperPanel(actions) {
-  let story, step, tree, scene, predicting, verdict;
+  let story, step, growTree, scene, predicting, verdict;
 
   const controls = transport((to) => actions.move(story.word, to));
   const predict = button("Predict", () => {
@@ -18,14 +22,14 @@ export function stepperPanel(actions) {
   const title = h("span", { class: "cb-word" });
   const tiles = h("div", { class: "cb-tiles" });
   const says = h("p", { class: "cb-says", "aria-live": "polite" });
-  const ban = button("Ban this rule", () => actions.ask({ ban: story.steps[step].pair }));
+  const ban = button("Ban this rule", () => actions.ask({ ban: story.frames[step].rule }));
   const nothing = button("Nothing merges", () => pick(null, nothing));
   const noGame = h("p", { class: "cb-hint cb-no-game" });
   const forest = h("div", { class: "cb-tree" });
   const element = h(
     "section",
     { tabindex: 0, "aria-label": "Stepper. Arrow keys step.", onkeydown: controls.onkeydown },
-    h("div", { class: "cb-bar" }, title, ...controls.elements, predict),
+    bar(title, controls.elements, predict),
     noGame,
     tiles,
     h("div", { class: "cb-narration" }, says, ban, nothing),
@@ -42,40 +46,36 @@ export function stepperPanel(actions) {
     if (!judged.right && at !== null) picked.classList.add("cb-wrong");
   }
 
-  const oneTileLeft = () => story.oneToken && step === story.steps.length;
+  const lastStep = () => story.frames.length - 1;
+  const oneTileLeft = () => story.oneToken && step === lastStep();
   const asking = () => Boolean(predicting && !story.noGame && !oneTileLeft() && !verdict?.ended);
 
   function narrate() {
-    let lines = [verdict?.says ?? story.steps[step]?.says ?? story.end];
+    let lines = [verdict?.says ?? story.frames[step].says];
     if (asking()) lines = [verdict?.says, verdict?.right !== false && QUESTION];
-    else if (oneTileLeft()) lines = [verdict?.says, story.end];
-    put(
-      says,
-      lines.filter(Boolean).map((runs) => h("span", { class: "cb-line" }, sentence(runs))),
-    );
+    else if (oneTileLeft()) lines = [verdict?.says, story.frames[step].says];
+    const line = (runs) => h("span", { class: "cb-line" }, sentence(runs));
+    put(says, lines.filter(Boolean).map(line));
   }
 
   function draw(joining) {
     const focused = element.contains(document.activeElement) && document.activeElement;
-    const now = story.steps[step];
-    const places = story.frames
-      ? story.frames[step].map(([text, kind]) => tile(text, `cb-${kind}`))
-      : mergeTiles(story, step, asking() && pick);
+    const places = drawTiles(story, step, asking() && pick);
     put(tiles, places);
-    tiles.classList.toggle("cb-joining", Boolean(joining && story.tree));
-    if (joining && story.tree) slideTogether(places, story, step);
+    tiles.classList.toggle("cb-joining", Boolean(joining));
+    if (joining) slideTogether(places, story, step);
     arrowKeys([[...tiles.querySelectorAll("button")]]);
     narrate();
-    tree?.grow(step, asking());
-    if (story.pictures) put(forest, story.pictures[step] && markup(story.pictures[step]));
+    if (story.tree) growTree(step, asking());
+    else put(forest, story.pictures[step] && markup(story.pictures[step]));
     element.classList.toggle("cb-asking", asking());
-    element.classList.toggle("cb-ended", !now && !asking());
-    controls.show(step, 0, story.steps.length);
+    element.classList.toggle("cb-ended", step === lastStep() && !asking());
+    controls.show(step, 0, lastStep());
     predict.hidden = Boolean(story.noGame);
     predict.ariaPressed = predicting;
     noGame.hidden = !(predicting && story.noGame);
     nothing.hidden = !asking();
-    ban.hidden = !(scene.can?.ban && now?.pair) || asking();
+    ban.hidden = !(scene.can?.ban && story.frames[step].rule) || asking();
     if (focused && (focused.hidden || !focused.isConnected)) {
       (tiles.querySelector("button") ?? element).focus({ preventScroll: true });
     }
@@ -86,22 +86,43 @@ export function stepperPanel(actions) {
     const told = state.stories[word];
     const sameButtons = state.scene.can?.ban === scene?.can?.ban;
     if (!told || (told === story && to === step && sameButtons)) return;
-    const joining = told === story && to === step + 1;
+    const joining = told === story && to === step + 1 && story.ranked;
     if (told !== story) {
       controls.pause();
-      tree = told.tree && growingTree(told.tree);
-      put(forest, tree?.element);
-      forest.className = told.pictures ? "cb-picture" : "cb-tree";
+      forest.className = told.tree ? "cb-tree" : "cb-picture";
+      if (told.tree) growTree = growing(put(forest, markup(told.tree)).firstChild);
       put(title, isolated(told.text));
       put(noGame, told.noGame);
       element.className = `cb-card cb-stepper ${tone(word)}`;
     }
-    [story, step, scene, verdict] = [told, Math.min(to, told.steps.length), state.scene, null];
+    [story, step, scene, verdict] = [told, Math.min(to, told.frames.length - 1), state.scene, null];
     predicting ??= Boolean(scene.predict);
     draw(joining);
   }
 
   return { element, update, wanted: ({ scene, cursor }) => scene.stepper && cursor[0] !== null };
+}
+
+// Python draws the finished `tree`. This returns a function that shows how much of it has grown.
+function growing(tree) {
+  const { width, height } = tree.viewBox.baseVal;
+  const groups = [...tree.children].map((group) => ({ group, born: Number(group.dataset.step) }));
+  tree.style = `width: ${width / 15}em; min-width: ${width * SMALLEST_TREE}px`;
+
+  // With `secret`, nothing gives away the merges that are still to come: not even room for them.
+  return function grow(step, secret) {
+    const grown = groups.filter(({ born }) => born <= step);
+    const topOf = ({ group }) => group.firstChild.y.baseVal.value;
+    const top = secret ? Math.min(...grown.map(topOf)) - 14 : 0;
+    const view = `0 ${top} ${width} ${height - top}`;
+    if (tree.getAttribute("viewBox") !== view) tree.setAttribute("viewBox", view);
+    for (const { group, born } of groups) {
+      group.classList.toggle("cb-unborn", born > step);
+      group.classList.toggle("cb-newborn", step > 0 && born === step);
+    }
+    const made = grown.filter(({ born }) => born).map(({ group }) => group.children[1].textContent);
+    tree.setAttribute("aria-label", `Merge tree. Made so far: ${made.join(", ") || "nothing"}`);
+  };
 }
 
 // Where there is no overview to click in, a row of the text's words to choose from.
@@ -115,8 +136,33 @@ export function wordsPanel(actions) {
       put(element, (drawn = scene).words.map(choice));
       arrowKeys([[...element.children]]);
     }
-    press([...element.children], word);
+    press([...element.children], (_, at) => at === word);
   }
 
   return { element, update, wanted: ({ scene }) => scene.words?.length > 1 };
+}
+
+// Python draws each step of a training run, and `stories` holds those that it has sent.
+export function trainingPanel(actions) {
+  const controls = transport((step) => actions.move(0, step));
+  const summary = h("div");
+  const frame = h("div", { class: "cb-training" });
+  const attributes = {
+    class: "cb-card cb-stepper",
+    tabindex: 0,
+    "aria-label": "Training. Arrow keys step.",
+    onkeydown: controls.onkeydown,
+  };
+  const card = h("div", attributes, bar(controls.elements), frame);
+  let run, drawn;
+
+  function update({ scene: { training }, stories, cursor: [, step] }) {
+    if (!run) put(element, summary, card);
+    if (training !== run) put(summary, markup((run = training).summary));
+    controls.show(step, run.first, run.last);
+    if (stories[step] && stories[step] !== drawn) put(frame, markup((drawn = stories[step])));
+  }
+
+  const element = h("section");
+  return { element, update, wanted: ({ scene }) => scene.training };
 }

@@ -1,72 +1,77 @@
-// A word's symbols as tiles, with the rank of each pair under the gap between them.
+// A frame's tiles, with the rank of each pair under the gap between them; and predict mode.
 
-import { classes, h, number, piece, stillness } from "./dom.js";
+import { classes, h, number, piece } from "./dom.js";
 
-// The symbols and ranks after `step` merges: the story's changes, played from the start.
-export function replay(story, step) {
-  const [symbols, ranks] = [[...story.symbols], [...story.ranks]];
-  for (const { symbol, joins } of story.steps.slice(0, step)) {
-    for (const {
-      to,
-      ranks: [left, right],
-    } of joins) {
-      symbols.splice(to, 2, symbol);
-      ranks.splice(to, 1);
-      if (to > 0) ranks[to - 1] = left;
-      if (to < ranks.length) ranks[to] = right;
-    }
+// The tiles at `step`: the story's changes, played from the start.
+function tilesAt(story, step) {
+  const row = [];
+  for (const { change } of story.frames.slice(0, step + 1)) {
+    const [start, removed, added] = change;
+    row.splice(start, removed, ...added);
   }
-  return { symbols, ranks };
+  return row.map(([[text, kind], rank]) => ({ text, kind, rank }));
 }
 
-// With `pick`, the winner is not marked, and each pair is a button that calls `pick`.
-export function mergeTiles(story, step, pick) {
-  const { symbols, ranks } = replay(story, step);
-  const next = story.steps[step];
-  const winners = new Set(pick ? [] : next?.joins.map((join) => join.from));
+// With `pick`, nothing gives the next step away, and each rank is a button that calls `pick`.
+export function drawTiles(story, step, pick) {
+  const tiles = tilesAt(story, step);
+  const winners = new Set(pick ? [] : story.frames[step].joins);
 
-  return symbols.map((symbol, at) => {
-    const wins = winners.has(at) || winners.has(at - 1);
-    const kind = wins ? "cb-winner" : !next && !pick && "cb-token";
-    const pair = `${symbol} + ${symbols[at + 1]}`;
-    const rank = ranks[at] === null ? "no rule" : `rank ${number(ranks[at] ?? 0)}`;
+  function badge({ text, rank }, at) {
+    const verdict = rank === null ? "no rule" : `rank ${number(rank)}`;
+    const title = `${text} + ${tiles[at + 1].text}: ${verdict}`;
     const attributes = {
-      class: classes("cb-rank", ranks[at] === null && "cb-none", winners.has(at) && "cb-winner"),
-      title: `${pair}: ${rank}`,
-      "aria-label": `${pair}: ${rank}${winners.has(at) ? ", the winner" : ""}`,
+      class: classes("cb-rank", rank === null && "cb-none", winners.has(at) && "cb-winner"),
+      title,
+      "aria-label": winners.has(at) ? `${title}, the winner` : title,
       ...(pick ? { onclick: (event) => pick(at, event.currentTarget) } : { role: "img" }),
     };
-    const badge = at < ranks.length && h(pick ? "button" : "span", attributes, ranks[at] ?? "none");
-    return tile(symbol, kind, badge);
-  });
-}
+    return h(pick ? "button" : "span", attributes, rank ?? "none");
+  }
 
-export function tile(symbol, kind, badge) {
-  const face = h("span", { class: classes("cb-tile", kind) }, piece(symbol));
-  return h("span", { class: "cb-place" }, face, badge);
+  return tiles.map((tile, at) => {
+    const kind = winners.has(at) || winners.has(at - 1) ? "winner" : tile.kind;
+    const face = h("span", { class: classes("cb-tile", !pick && `cb-${kind}`) }, piece(tile.text));
+    const hasPair = story.ranked && at + 1 < tiles.length;
+    return h("span", { class: "cb-place" }, face, hasPair && badge(tile, at));
+  });
 }
 
 // Show each tile that `step` has just made as its two halves, sliding together.
 export function slideTogether(places, story, step) {
-  if (stillness.matches) return;
-  const { symbols } = replay(story, step - 1);
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  const before = tilesAt(story, step - 1);
   const timing = { duration: 420, easing: "ease-in-out" };
-  for (const { from, to } of story.steps[step - 1].joins) {
-    const made = places[to].firstChild;
-    const halves = [from, from + 1].map((at) =>
-      h("span", { class: "cb-half", "data-text": symbols[at] }),
-    );
+  const appear = [{ opacity: 0, marginInline: "0.8em" }, { opacity: 0, marginInline: 0, offset: 0.7 }, {}];
+  const close = [{ gap: "0.45em" }, { gap: 0, opacity: 1, offset: 0.7 }, { gap: 0, opacity: 0 }];
+  const half = ({ text }) => h("span", { class: "cb-half", "data-text": text });
+  story.frames[step - 1].joins.forEach((at, earlierJoins) => {
+    const place = places[at - earlierJoins];
+    const halves = before.slice(at, at + 2).map(half);
     const ghost = h("span", { class: "cb-halves", "aria-hidden": "true" }, halves);
-    places[to].append(ghost);
-    made.animate(
-      [{ opacity: 0, marginInline: "0.8em" }, { opacity: 0, marginInline: 0, offset: 0.7 }, {}],
-      timing,
-    );
-    ghost
-      .animate(
-        [{ gap: "0.45em" }, { gap: 0, opacity: 1, offset: 0.7 }, { gap: 0, opacity: 0 }],
-        timing,
-      )
-      .addEventListener("finish", () => ghost.remove());
+    place.append(ghost);
+    place.firstChild.animate(appear, timing);
+    ghost.animate(close, timing).addEventListener("finish", () => ghost.remove());
+  });
+}
+
+// How a learner's pick compares with the merge that Python recorded.
+// `at` is the place of the pair that was picked, or null for "nothing merges".
+export function judge(story, step, at) {
+  const { joins, says } = story.frames[step];
+  const right = { right: true, says: [["✓ Right. ", "strong"], ...says] };
+  const wrong = (...runs) => ({ right: false, says: [["✗ Not that. ", "strong"], ...runs] });
+  if (at === null) {
+    return joins.length ? wrong(["Merging goes on while any pair has a rule.", "plain"]) : right;
   }
+  if (joins.includes(at)) return right;
+  const tiles = tilesAt(story, step);
+  const { text, rank } = tiles[at];
+  let why = "is the rule, but it joins from the left, and the pair before takes this one's first symbol.";
+  if (rank === null) {
+    why = "has no rule in use, so it cannot merge.";
+  } else if (rank !== tiles[joins[0]].rank) {
+    why = `has rank ${number(rank)}. Another pair's is lower, and the lowest goes first.`;
+  }
+  return wrong([`${text} + ${tiles[at + 1].text}`, "code"], [` ${why}`, "plain"]);
 }

@@ -1,6 +1,6 @@
 // The buttons, slider and keys that move through numbered steps.
 
-import { button, h, put, svg } from "./dom.js";
+import { button, h, markup, put } from "./dom.js";
 
 const PLAY_INTERVAL = 1300;
 const ICONS = {
@@ -13,7 +13,7 @@ const ICONS = {
 
 function withIcon(element, name) {
   element.title = element.ariaLabel = name;
-  return put(element, svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: ICONS[name] })));
+  return put(element, markup(`<svg viewBox="0 0 16 16"><path d="${ICONS[name]}"/></svg>`));
 }
 
 // `move` is called with the step that is wanted. Call `show` with the step that is then on show.
@@ -30,11 +30,8 @@ export function transport(move) {
   const back = control("Back", () => jump(step - 1));
   const next = control("Next", () => jump(step + 1));
   const play = control("Play", () => (timer ? pause() : start()));
-  const slider = h("input", {
-    type: "range",
-    "aria-label": "Step",
-    oninput: () => jump(+slider.value),
-  });
+  const oninput = () => jump(Number(slider.value));
+  const slider = h("input", { type: "range", "aria-label": "Step", oninput });
   const counter = h("span", { class: "cb-counter" });
 
   function start() {

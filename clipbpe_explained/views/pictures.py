@@ -1,0 +1,264 @@
+"""Pictures for slides: tokens, a word's steps, training, and tokenizers side by side."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from ..errors import InputError
+from ..explain.compare import Comparison, Reading, Stretch
+from ..io.disk import PathLike, as_path, new_file
+from ..limits import check_count
+from ..records import Alphabet
+from ..stages.bytes import WORD_END, unspell
+from ..stages.ids import Token
+from ..traces.trace import Trace, WordTrace, word_index
+from ..training.learn import TrainStep
+from ..training.trainer import Training
+from ..wording import count, rule_text, shorten, token_text, visible
+from . import svg
+from .blocks import say
+from .palette import WINNER, WINNER_TONE, colour, hex_colour
+from .stepping import StepFrame, word_frames, word_picture
+from .svg import BOX, Figure, box, box_width, document, line, paragraph, stack, text, text_width
+from .tokens import shown_tokens, what_if_warning
+from .tree import characters_over_tree, tree_figure
+
+STRIP_WIDTH = 960
+
+
+def check_svg_name(path: PathLike) -> None:
+    if as_path(path).suffix.lower() != ".svg":
+        raise InputError(f"{path}: the picture is an SVG file, so its name must end in .svg.")
+
+
+def save_svg(svg: str, path: PathLike, *, overwrite: bool = False) -> None:
+    check_svg_name(path)
+    with new_file(path, overwrite=overwrite) as file:
+        file.write(svg)
+
+
+def check_place(name: str, value: object, last: int) -> int:
+    """Return `value` if it is a number from 0 to `last`."""
+    if (number := check_count(name, value)) > last:
+        raise InputError(f"No {name} {number}: there are {last + 1}, counted from 0.")
+    return number
+
+
+# A trace.
+
+
+def trace_svg(trace: Trace, word: int | None = None, step: int | None = None) -> str:
+    """Choose the picture that `Trace.to_svg` was asked for."""
+    if word is None and step is None:
+        return tokens_svg(trace)
+    if word is None and len(trace.words) > 1:
+        raise InputError("A step belongs to one word. Say which word too, counted from 0.")
+    chosen = trace.words[word_index(trace, 0 if word is None else word)]
+    if step is not None:
+        return step_svg(trace, chosen, check_count("step", step))
+    if word_picture(chosen, 0):  # the model draws the word in its own way
+        return step_svg(trace, chosen, _last_step(chosen))
+    return tree_svg(trace, chosen)
+
+
+def tokens_svg(trace: Trace) -> str:
+    """All the tokens of a text."""
+    pieces = " ".join(map(token_text, trace.tokens))
+    return _captioned(f"Tokens: {pieces}", trace, _strip(trace.tokens))
+
+
+def tree_svg(trace: Trace, word: WordTrace) -> str:
+    """Each of the word's tokens, with the merges that built it."""
+    pieces = " ".join(map(token_text, word.tokens))
+    tree = tree_figure(word, len(word.merges))
+    return _captioned(f"Merge tree: {pieces}", trace, characters_over_tree(word), tree)
+
+
+def step_svg(trace: Trace, word: WordTrace, step: int) -> str:
+    """What the stepper shows at one step of a word."""
+    frame = next(islice(word_frames(word), step, None), None)
+    if frame is None:
+        raise InputError(f"No step {step}: there are {_last_step(word) + 1}, counted from 0.")
+    drawing = tree_figure(word, step) if word.merges else word_picture(word, step)
+    figures = _tiles(frame, word), paragraph(frame.says), drawing
+    return _captioned(f"{word.text}: step {step}", trace, *figures)
+
+
+def _last_step(word: WordTrace) -> int:
+    return sum(1 for _ in word_frames(word)) - 1
+
+
+def _captioned(title: str, trace: Trace, *figures: Figure | None) -> str:
+    """An SVG file of the figures, with a caption if `trace` is a what-if."""
+    caption = paragraph(what_if_warning(trace.tokenizer, trace.what_if))
+    return document(title, stack(*figures, caption))
+
+
+def _strip(tokens: Sequence[Token]) -> Figure:
+    """The tokens over their ids, in rows that wrap between whole characters."""
+    groups = [*svg.whole_characters([token.data for token in tokens])]
+    top = BOX if any(characters for _, characters in groups) else 0
+    row = top + 2 * BOX + 4
+    shapes, x, y, widest = "", 0.0, 0, 0.0
+    for places, _ in groups:
+        group = _boxes(tokens[places.start : places.stop], top)
+        if x and x + group.width > STRIP_WIDTH:
+            x, y = 0, y + row
+        shapes += group.at(x, y)
+        widest = max(widest, x + group.width)
+        x += group.width + 6
+    return Figure(shapes, widest, y + row - 12)
+
+
+def _boxes(tokens: Sequence[Token], top: int) -> Figure:
+    shapes, edges, x = "", [], 0
+    for shown in shown_tokens(tokens):
+        width = max(box_width(shown.label), box_width(shown.id) - 18)
+        shapes += box(shown.label, x + width / 2, top + BOX / 2, width, shown.token.word)
+        shapes += text(shown.id, x + width / 2, top + BOX + 12, 13, "faint")
+        edges.append((x, x + width))
+        x += width + 6
+    characters = svg.characters_over([token.data for token in tokens], edges)
+    return Figure(characters + shapes, x - 6, top + 2 * BOX)
+
+
+def _tiles(frame: StepFrame, word: WordTrace) -> Figure:
+    """A frame's tiles in a row, with ranks under the gaps, and split characters above."""
+    tones = {"winner": WINNER_TONE, "token": word.index}
+    shapes, edges, x = "", [], 0
+    for at, (label, kind) in enumerate(frame.tiles):
+        if at in frame.joins or at - 1 in frame.joins:
+            kind = "winner"
+        width = max(box_width(label), 44)
+        shapes += box(label, x + width / 2, BOX / 2, width, tones.get(kind))
+        edges.append((x, x + width))
+        x += width + 8
+    for rank, (_, right) in zip(frame.ranks, edges, strict=False):
+        label, style = ("none", "faint") if rank is None else (str(rank), "plain")
+        shapes += line(f"M{right - 10} {BOX + 3}v4h28v-4")
+        shapes += text(label, right + 4, BOX + 17, 13, style)
+    row = Figure(shapes, max(x - 8, 0), BOX + (24 if frame.ranks else 0))
+    if word.alphabet is Alphabet.BYTES:
+        data = [unspell(symbol.removesuffix(WORD_END)) for symbol in frame.symbols]
+        if characters := svg.characters_over(data, edges):
+            return Figure(row.at(0, BOX) + characters, row.width, row.height + BOX)
+    return row
+
+
+# Training.
+
+BAR = 260
+LEFT, RIGHT, TOP, BOTTOM = 72, 385, 34, 215
+"""The edges of the curve's plot."""
+MAX_POINTS = 400
+
+
+def counts_svg(step: TrainStep) -> str:
+    """The leading pairs of one step, and how often each occurred."""
+    return document(f"Pair counts at rank {step.rank}", _counts(step))
+
+
+def training_svg(run: Training, step: int | None = None) -> str:
+    """The curve. With `step`, its dot is after that many merges, beside the last one's counts."""
+    done = len(run.steps) if step is None else check_place("step", step, len(run.steps))
+    figure = curve(run.curve, done)
+    if step:
+        left = _counts(run.steps[done - 1])
+        both = left.at(0, 0) + figure.at(left.width + 30, 0)
+        figure = Figure(both, left.width + 30 + figure.width, max(left.height, figure.height))
+    return document(f"Training: {count(done, 'merge')}", figure)
+
+
+def curve_title(sizes: Sequence[int], done: int) -> str:
+    return f"Tokens in the corpus: {sizes[done]:,} ({sizes[done] / sizes[0]:.0%})"
+
+
+def curve(sizes: Sequence[int], done: int) -> Figure:
+    """The corpus's size after each number of merges, with a dot at `done`."""
+    last = len(sizes) - 1
+
+    def place(merges: int) -> tuple[float, float]:
+        x = LEFT + (RIGHT - LEFT) * merges / max(last, 1)
+        return round(x, 1), round(BOTTOM - (BOTTOM - TOP) * sizes[merges] / sizes[0], 1)
+
+    def path(end: int) -> str:
+        marks = [*range(0, end, 1 + end // MAX_POINTS), end]
+        return "M" + "L".join("{} {}".format(*place(merges)) for merges in marks)
+
+    x, y = place(done)
+    shapes = [
+        text(curve_title(sizes, done), LEFT, 11, 14, anchor="start"),
+        line(f"M{LEFT} {TOP}V{BOTTOM}H{RIGHT}"),
+        text(f"{sizes[0]:,}", LEFT - 9, TOP, 14, anchor="end"),
+        text("0", LEFT - 9, BOTTOM, 14, anchor="end"),
+        text("0", LEFT, BOTTOM + 15, 14),
+        text("merges", (LEFT + RIGHT) / 2, BOTTOM + 15, 14),
+        text(f"{last:,}", RIGHT, BOTTOM + 15, 14, anchor="end"),
+        line(path(last), 0, 2, dashed=True),
+        line(path(done), 0, 3.5),
+        f'<circle cx="{x}" cy="{y}" r="6" fill="{hex_colour(WINNER)}" stroke="{svg.INK}"/>',
+    ]
+    return Figure("".join(shapes), RIGHT + 10, BOTTOM + 27)
+
+
+def _counts(step: TrainStep) -> Figure:
+    labels = [rule_text(entry.pair, entry.alphabet) for entry in step.top]
+    left = max(text_width(label, 15) for label in labels) + 10
+    shapes = ""
+    for row, (label, entry) in enumerate(zip(labels, step.top, strict=True)):
+        y, length = 26 * row + 10, round(BAR * entry.count / step.count, 1)
+        fill = hex_colour(colour(0) if row else WINNER)
+        shapes += text(label, left - 10, y, 15, anchor="end")
+        shapes += f'<rect x="{left:g}" y="{y - 9}" width="{length}" height="18" fill="{fill}"/>'
+        shapes += text(f"{entry.count:,}", left + length + 8, y, 15, anchor="start")
+    bars = Figure(shapes, left + BAR + text_width(f" {step.count:,}", 15), 26 * len(labels))
+    tie = f" It ties with {count(step.tied, 'other pair')}." if step.tied else ""
+    heading = f"Rank {step.rank:,}: {labels[0]} occurs {count(step.count, 'time')}.{tie}"
+    return stack(paragraph(say(heading), 48), bars)
+
+
+# Tokenizers side by side.
+
+
+def comparison_svg(comparison: Comparison) -> str:
+    """A row for each tokenizer, and a column for each stretch of the text. Long texts wrap."""
+    names = [Figure("", 0, 18), *map(_name, comparison.readings)]
+    bands, used = [[names]], 0.0
+    for column in map(_column, comparison.stretches):
+        width = max(cell.width for cell in column) + 16
+        if used and used + width > STRIP_WIDTH:
+            bands.append([names])
+            used = 0
+        bands[-1].append(column)
+        used += width
+    figures = [*map(_grid, bands)]
+    widest = max(figure.width for figure in figures)
+    flush_left = [figure._replace(width=widest) for figure in figures]
+    what_ifs = [
+        paragraph(say(f"{reading.name} is a what-if: {reading.what_if}."))
+        for reading in comparison.readings
+        if reading.what_if
+    ]
+    return document(f"Tokenizers compared: {comparison.text}", stack(*flush_left, *what_ifs))
+
+
+def _grid(columns: Sequence[Sequence[Figure]]) -> Figure:
+    widths = [max(cell.width for cell in column) + 16 for column in columns]
+    shapes, y = "", 0.0
+    for row in zip(*columns, strict=True):
+        for at, cell in enumerate(row):
+            shapes += cell.at(sum(widths[:at]), y)
+        y += max(cell.height for cell in row) + 10
+    return Figure(shapes, sum(widths) - 16, y - 10)
+
+
+def _name(reading: Reading) -> Figure:
+    name, size = visible(shorten(reading.name, 30)), count(reading.count, "token")
+    shapes = text(name, 0, 10, 15, anchor="start") + text(size, 0, 30, 13, "faint", "start")
+    return Figure(shapes, max(text_width(name, 15), text_width(size, 15)), 40)
+
+
+def _column(stretch: Stretch) -> list[Figure]:
+    """The typed text, then each tokenizer's tokens for it."""
+    typed = visible(shorten(stretch.text.strip(" ") or stretch.text, 40))
+    heading = Figure(text(typed, 0, 10, 15, "faint", "start"), text_width(typed, 15), 18)
+    return [heading, *map(_strip, stretch.tokens)]

@@ -1,0 +1,120 @@
+"""A word's merge trees as SVG: its bytes in a row, and each merge above its two parts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..traces.trace import MergeTree, WordTrace
+from ..wording import piece_text
+from .svg import BOX, MARGIN, Figure, box, box_width, characters_over, line, text
+from .tokens import shown_tokens
+
+ROW, GAP = 54, 17
+"""The distance between a tree's rows, and the gap between its bytes."""
+
+
+@dataclass
+class TreeBox:
+    """The place of one symbol in the picture."""
+
+    label: str
+    x: float
+    width: float
+    leaves: range
+    """Which of the bottom row's boxes it stands above."""
+    row: int = 0
+    """Counted from the bottom."""
+    step: int = 0
+    """How many merges have been made when it appears."""
+    rank: int | None = None
+    parts: tuple["TreeBox", ...] = ()
+    id: str = ""
+    """Its id, if it ends up as a token."""
+
+
+def lay_out(word: WordTrace) -> list[TreeBox]:
+    """A box for each symbol of `word.trees`, after the boxes of its parts."""
+    closed_at = _when_gaps_close(word)
+    boxes: list[TreeBox] = []
+    waiting: list[TreeBox] = []  # those that have no box above them yet
+    edges = [MARGIN]  # where the room of each box in the bottom row starts
+    for tree, token in zip(word.trees, shown_tokens(word.tokens), strict=True):
+        for symbol in _parts_first(tree):
+            label = piece_text(symbol.piece, symbol.alphabet)
+            width = box_width(label)
+            if symbol.parts:
+                right, left = waiting.pop(), waiting.pop()
+                leaves = range(left.leaves.start, right.leaves.stop)
+                least, most = edges[leaves.start] + width / 2, edges[leaves.stop] - width / 2
+                x = round(min(max((left.x + right.x) / 2, least), most), 1)
+                row, step = max(left.row, right.row) + 1, closed_at[left.leaves[-1]]
+                made = TreeBox(label, x, width, leaves, row, step, symbol.rank, (left, right))
+            else:
+                leaves = range(len(edges) - 1, len(edges))
+                made = TreeBox(label, edges[-1] + (width + GAP) / 2, width, leaves)
+                edges.append(edges[-1] + width + GAP)
+            boxes.append(made)
+            waiting.append(made)
+        boxes[-1].id = token.id
+    return boxes
+
+
+def _when_gaps_close(word: WordTrace) -> dict[int, int]:
+    """For each gap between two of the word's first symbols, the step that joins its two sides."""
+    gaps = list(range(len(word.symbols) - 1))
+    closed_at = {}
+    for step, merge in enumerate(word.merges, start=1):
+        for place in reversed(merge.places):
+            closed_at[gaps.pop(place)] = step
+    return closed_at
+
+
+def _parts_first(tree: MergeTree) -> Iterator[MergeTree]:
+    """Every symbol of `tree`, from the left. A loop, as a tree may be too deep for recursion."""
+    found, waiting = [], [tree]
+    while waiting:
+        found.append(waiting.pop())
+        waiting += found[-1].parts
+    return reversed(found)
+
+
+def tree_figure(word: WordTrace, step: int) -> Figure:
+    """The word's trees after `step` merges. The size is the same at every step.
+
+    Each box is in a group that names its step, so a browser can grow the finished tree again.
+    """
+    boxes = lay_out(word)
+    bottom = MARGIN + BOX / 2 + ROW * max((each.row for each in boxes), default=0)
+    groups = []
+    for each in boxes:
+        if each.step > step:
+            continue
+        x, y = each.x, bottom - ROW * each.row
+        is_token = bool(each.id) and step == len(word.merges)
+        shapes = box(each.label, x, y, each.width, word.index if is_token else None)
+        if each.parts:
+            shapes += _arch(each, bottom) + text(str(each.rank), x, y + BOX + 2, 12, "faint")
+        if is_token:
+            shapes += f'<g class="cb-tree-id">{text(f"id {each.id}", x, y - BOX + 4, 12)}</g>'
+        groups.append(f'<g data-step="{each.step}">{shapes}</g>')
+    return Figure("".join(groups), _width(boxes), bottom + BOX / 2 + 2)
+
+
+def _width(boxes: list[TreeBox]) -> float:
+    return 2 * MARGIN + sum(each.width + GAP for each in boxes if not each.parts)
+
+
+def _arch(joined: TreeBox, bottom: float) -> str:
+    """A stem down from a box, and an arch from one of its parts to the other."""
+    left, right = joined.parts
+    bar = bottom - ROW * joined.row + BOX / 2 + 6
+    stem = f"M{min(max(joined.x, left.x + 6), right.x - 6):g} {bar:g}v-6"
+    up = f"M{left.x:g} {bottom - ROW * left.row - BOX / 2:g}V{bar + 6:g}q0-6 6-6"
+    return line(f"{stem}{up}H{right.x - 6:g}q6 0 6 6V{bottom - ROW * right.row - BOX / 2:g}")
+
+
+def characters_over_tree(word: WordTrace) -> Figure | None:
+    """Each character that is split between tokens, to go above `tree_figure`."""
+    boxes = lay_out(word)
+    edges = [(top.x - top.width / 2, top.x + top.width / 2) for top in boxes if top.id]
+    shapes = characters_over([token.data for token in word.tokens], edges)
+    return Figure(shapes, _width(boxes), BOX - 10) if shapes else None
