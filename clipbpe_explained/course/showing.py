@@ -71,7 +71,7 @@ def reveal(*results: object, title: str = "Made your prediction? Open the answer
 
 def from_hub(name: str) -> Any:
     """The tokenizer called `name` on Hugging Face, or None and a note if it is out of reach."""
-    from ..loading.pretrained import Place, import_transformers, within
+    from ..loading.pretrained import Location, import_transformers, within
     from ..loading.recognise import from_place, load
 
     advice = ""
@@ -81,7 +81,7 @@ def from_hub(name: str) -> Any:
             return within(HUB_PATIENCE, partial(load, name))
         except TimeoutError as error:
             advice = "On a slow connection the download goes on, so run this cell again later."
-            return from_place(Place(name, on_hub=True, hub_failure=error))
+            return from_place(Location(name, on_hub=True, hub_failure=error))
     except MissingPackageError as error:
         advice = str(error)
     except Error:

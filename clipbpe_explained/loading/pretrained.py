@@ -35,7 +35,7 @@ _SETTINGS = "tokenizer_config.json", "special_tokens_map.json", "added_tokens.js
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     """Where a tokenizer's files are: in a folder on this computer, or in a model on the hub."""
 
     source: str
@@ -100,12 +100,12 @@ class Place:
                 return None
 
 
-def on_the_hub(name: str, subfolder: str, revision: str | None) -> Place:
+def on_the_hub(name: str, subfolder: str, revision: str | None) -> Location:
     """The place of a model on the hub. If the hub gives no answer, that is its cached copy.
 
     We ask once, because transformers would try again for minutes, even for a model that it has.
     """
-    place = Place(name, on_hub=True, subfolder=subfolder, revision=revision)
+    place = Location(name, on_hub=True, subfolder=subfolder, revision=revision)
     with _hugging_face(place):
         from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
@@ -133,7 +133,7 @@ def within(seconds: float, call: Callable[[], Any]) -> Any:
     return answer.result(seconds)
 
 
-def read_pretrained(place: Place) -> ComposedTokenizer:
+def read_pretrained(place: Location) -> ComposedTokenizer:
     """Our tokenizer for the object that `AutoTokenizer` makes of `place`."""
     with _hugging_face(place):
         from transformers import AutoTokenizer
@@ -150,7 +150,7 @@ def read_pretrained(place: Place) -> ComposedTokenizer:
     return tokenizer
 
 
-def _refuse_if_hollow(live: Any, place: Place) -> None:
+def _refuse_if_hollow(live: Any, place: Location) -> None:
     """Where a vocabulary's file is missing, transformers 5 goes on without it, and says nothing."""
     if not hasattr(live, "backend_tokenizer"):
         return
@@ -167,7 +167,7 @@ def _refuse_if_hollow(live: Any, place: Place) -> None:
         )
 
 
-def _warn_if_cut_differently(live: Any, place: Place) -> None:
+def _warn_if_cut_differently(live: Any, place: Location) -> None:
     """transformers 5 gives a class its own pattern, which may not be the model's."""
     if not hasattr(live, "backend_tokenizer"):
         return
@@ -206,7 +206,7 @@ def import_transformers(source: str) -> None:
 
 
 @contextmanager
-def _hugging_face(place: Place) -> Iterator[None]:
+def _hugging_face(place: Location) -> Iterator[None]:
     """Run Hugging Face's libraries quietly, and turn their errors into ours."""
     import_transformers(place.source)
     try:
@@ -251,7 +251,7 @@ def _no_progress_bars() -> Iterator[None]:
             bars.enable_progress_bars()
 
 
-def _hub_error(error: BaseException, place: Place) -> Error | None:
+def _hub_error(error: BaseException, place: Location) -> Error | None:
     """What went wrong with the hub, if anything did. transformers wraps that in its own errors."""
     from huggingface_hub import constants, errors
 
@@ -301,7 +301,7 @@ def _status(error: BaseException) -> int | None:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
-def _transformers_error(error: BaseException, place: Place) -> Error:
+def _transformers_error(error: BaseException, place: Location) -> Error:
     """Why transformers made no tokenizer of the files that it found."""
     said = " ".join(str(error).split())
     if "trust_remote_code" in said:

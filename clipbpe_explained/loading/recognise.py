@@ -19,7 +19,7 @@ from ..wording import visible
 from . import rank_files, sentencepiece_files, trained
 from .json_file import Node, UnsupportedError
 from .live import read_live
-from .pretrained import Place, on_the_hub, read_pretrained
+from .pretrained import Location, on_the_hub, read_pretrained
 from .rows import with_document_row
 from .tokenizer_json import build
 from .vocab_files import read_pair, read_vocab_txt
@@ -93,7 +93,7 @@ def _not_for(source: object, **options: object) -> None:
         "pattern": "a tiktoken rank file",
         "special_tokens": "a tiktoken rank file",
     }
-    if not isinstance(source, str | os.PathLike | Place):
+    if not isinstance(source, str | os.PathLike | Location):
         source = f"a {type(source).__name__}"
     for option, value in options.items():
         if value:
@@ -112,7 +112,7 @@ def _is_name(source: object) -> TypeGuard[str]:
 # Folders and names.
 
 
-def _place_of(source: object, subfolder: str | None, revision: str | None) -> Place | None:
+def _place_of(source: object, subfolder: str | None, revision: str | None) -> Location | None:
     """None if `source` is neither a folder nor the name of a model on the hub."""
     if not isinstance(source, str | os.PathLike):
         return None
@@ -121,13 +121,13 @@ def _place_of(source: object, subfolder: str | None, revision: str | None) -> Pl
     inside = Path(subfolder).as_posix().strip("/") if subfolder else ""
     if os.path.isdir(path := as_path(source)):  # noqa: PTH112 (Path.is_dir can raise)
         _not_for(source, revision=revision)
-        return Place(str(path), subfolder=inside)
+        return Location(str(path), subfolder=inside)
     if _is_name(source) and source.lower() != "clip" and source not in rank_files.ENCODINGS:
         return on_the_hub(source, inside, revision or None)
     return None
 
 
-def from_place(place: Place, **for_ranks: Any) -> Any:
+def from_place(place: Location, **for_ranks: Any) -> Any:
     """The tokenizer at `place`, or the only one of the pipeline that is there."""
     subfolders = place.pipeline_tokenizers()
     if len(subfolders) == 1:
@@ -176,7 +176,7 @@ def _from_file(path: Path, name: str, **for_ranks: Any) -> Any:
     _not_for(path, **for_ranks)
     if path.name in ("vocab.json", "merges.txt", "vocab.txt"):  # these say too little by themselves
         _refuse_marian(path.parent)
-        if (place := Place(str(path.parent))).has_settings():
+        if (place := Location(str(path.parent))).has_settings():
             return read_pretrained(place)
     return _from_text(text, path, name)
 

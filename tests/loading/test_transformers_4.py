@@ -29,9 +29,8 @@ def version_4():
 
 def test_each_class():
     command = [sys.executable, "-m", "pytest", "-q", "-s", HERE / "test_classes.py"]
-    done = subprocess.run(
-        command, env=os.environ | hub.paths_for(4), text=True, capture_output=True, check=False
-    )
+    env = os.environ | hub.paths_for(4) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run(command, env=env, text=True, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout
     assert "transformers 4.49.0, exact" in done.stdout
 
