@@ -25,10 +25,11 @@ from ..stages.ids import END, FIRST_RULE_ID, START, Origin, Token
 from ..stages.split import Dropped
 from ..traces.trace import Trace
 from ..wordpiece import Vocab
-from .tracing import trace
 
 
 class Lost(StrEnum):
+    """The kinds of thing that encoding and then decoding can lose."""
+
     UNKNOWN = "unknown"
     """Words that became the unknown token."""
     CASE = "case"
@@ -73,6 +74,7 @@ def losses(traced: Trace, decoded: str) -> tuple[Loss, ...]:
 
 
 def _changes(traced: Trace) -> Iterator[tuple[Lost, Span]]:
+    """Where cleaning or splitting changed or dropped typed text, and what that may lose."""
     for step in traced.steps:
         if isinstance(step, CleanStep):
             yield from ((_FIXES.get(step.name, Lost.CHARACTERS), edit.span) for edit in step.edits)
@@ -166,13 +168,15 @@ def named_tokenizers(tokenizers: Several) -> Iterator[tuple[str, ComposedTokeniz
     """Each tokenizer, with a name that none of the others has."""
     if isinstance(tokenizers, str | os.PathLike) and len(pipeline := _opened(tokenizers)) > 1:
         tokenizers = pipeline
-    if isinstance(tokenizers, str | bytes | ComposedTokenizer) or not isinstance(
-        tokenizers, Iterable
-    ):
+    is_one = isinstance(tokenizers, str | bytes | ComposedTokenizer)  # a dictionary is iterable
+    if is_one or not isinstance(tokenizers, Iterable):
         raise InputError('Give the tokenizers as a list, such as ["clip", tokenizer].')
-    labelled = tokenizers.items() if isinstance(tokenizers, Mapping) else None
+    if isinstance(tokenizers, Mapping):
+        labelled = list(tokenizers.items())
+    else:
+        labelled = [("", choice) for choice in tokenizers]
     uses: Counter[str] = Counter()
-    for label, choice in labelled or (("", choice) for choice in tokenizers):
+    for label, choice in labelled:
         found = _opened(choice)
         for part, tokenizer in found.items():
             name = f"{label} {part}".strip() if len(found) > 1 else str(label) or tokenizer.name
@@ -189,7 +193,7 @@ def _opened(choice: Choice) -> Mapping[str, ComposedTokenizer]:
 
 def _read(text: str, name: str, tokenizer: ComposedTokenizer) -> Reading:
     try:
-        traced = trace(text, tokenizer)
+        traced = Trace.run(text, tokenizer)
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
     if (own := traced.own_ids) is not None:
@@ -241,6 +245,8 @@ class IdLayout:
 
 @record
 class Layouts(Showable):
+    """The result of `id_layouts`."""
+
     view_module = "compare"
     layouts: tuple[IdLayout, ...] = field(repr=False)
 

@@ -1,4 +1,4 @@
-"""What if the merge table were shorter or longer (`growth`), or the method another one?"""
+"""What if the table had more or fewer rules (`growth`), or BPE not used (`alternatives`)?"""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,6 @@ from ..traces.answer import Answer, about
 from ..traces.trace import Trace
 from ..wording import counted, quote, quote_split, quote_token, series
 from .rules import apply, called
-from .tracing import trace
 
 MAX_PIECES = 100
 
@@ -44,6 +43,7 @@ class Growth(Answer):
 
     view_module = "why"
     whole_at: int | None
+    """The fewest rules at which it is one token. None if the whole table is not enough."""
     text: str
     cutoff: int
     """How many rules the tokenizer uses."""
@@ -58,9 +58,7 @@ def whole_at(word: str, tokenizer: Choice = None) -> int | None:
     >>> whole_at("platypus"), whole_at("solarpunk")
     (60933, None)
     """
-    tokenizer = as_tokenizer(tokenizer)
-    tokenizer.need_rules("whole_at")
-    return growth(word, tokenizer).whole_at
+    return _growth(word, as_tokenizer(tokenizer), "whole_at").whole_at
 
 
 def growth(word: str, tokenizer: Choice = None) -> Growth:
@@ -69,8 +67,11 @@ def growth(word: str, tokenizer: Choice = None) -> Growth:
     >>> [(split.merges, split.pieces) for split in growth("cat").splits]
     [(0, ('c', 'a', 't</w>')), (25, ('c', 'at</w>')), (1857, ('cat</w>',))]
     """
-    tokenizer = as_tokenizer(tokenizer)
-    rules = tokenizer.need_rules("growth")
+    return _growth(word, as_tokenizer(tokenizer), "growth")
+
+
+def _growth(word: str, tokenizer: ComposedTokenizer, asker: str) -> Growth:
+    rules = tokenizer.need_rules(asker)
     if rules.by_piece:
         raise InputError(
             f"{tokenizer.name} ranks the entries of its vocabulary, and has no table of rules that "
@@ -83,7 +84,7 @@ def growth(word: str, tokenizer: Choice = None) -> Growth:
             f"The table of {tokenizer.name} lists a rule twice, so that rule's rank changes as "
             "the table grows. Remove the repeat."
         )
-    splits = tuple(_splits(trace(word, everything), everything))
+    splits = tuple(_splits(Trace.run(word, everything), everything))
     whole = splits[-1].merges if splits[-1].tokens == 1 else None
     return Growth(
         **about(tokenizer),
@@ -99,13 +100,14 @@ def growth(word: str, tokenizer: Choice = None) -> Growth:
 def _splits(traced: Trace, tokenizer: ComposedTokenizer) -> Iterator[Split]:
     """One run with every rule is enough, because a smaller table stops that same run early: at
     the first merge whose rule it lacks."""
-    words = [[*(word.symbols or (token.piece for token in word.tokens))] for word in traced.words]
-    timeline = []
-    for symbols, word in zip(words, traced.words, strict=True):
-        needed = accumulate((step.rank + 1 for step in word.merges), max)
-        timeline += [
-            (rules, step, symbols) for rules, step in zip(needed, word.merges, strict=True)
-        ]
+    words, timeline = [], []
+    for word in traced.words:
+        symbols = list(word.symbols or (token.piece for token in word.tokens))
+        words.append(symbols)
+        needed = 0  # how many rules it takes to get this far
+        for step in word.merges:
+            needed = max(needed, step.rank + 1)
+            timeline.append((needed, step, symbols))
     timeline.sort(key=lambda event: event[0])
 
     def first_pieces() -> tuple[str, ...]:
@@ -165,31 +167,28 @@ def alternatives(text: str, tokenizer: Choice = None) -> Alternatives:
     """
     tokenizer = as_tokenizer(tokenizer)
     rules = tokenizer.need_rules("alternatives")
-    traced = trace(text, tokenizer)
+    traced = Trace.run(text, tokenizer)
     entries = {*rules.vocab}
     if isinstance(rules.table, PieceTable):  # a control piece such as <s> is never made from text
         entries = {*rules.table.of_piece}
     widest = max(map(len, entries))
 
     @cache
-    def spellings(symbols: tuple[str, ...]) -> list[list[str]]:
-        fits = [[*_ends(symbols, start, entries, widest)] for start in range(len(symbols))]
-        return [_follow(symbols, ends) for ends in (longest_match(fits), shortest(fits))]
+    def spellings(symbols: tuple[str, ...]) -> tuple[list[str], list[str]]:
+        fits = [_entries_from(symbols[at : at + widest], entries) for at in range(len(symbols))]
+        return longest_match(fits), shortest(fits)
 
     greedy: list[Token] = []
     fewest: list[Token] = []
     for word in traced.words:
-        own = word.tokens
-        longest, short = (
-            ([*rules.tokens_of(word.word, pieces)] for pieces in spellings(word.symbols))
-            if own[1:]
-            else (own, own)
-        )
+        longest = short = word.tokens
+        if len(word.tokens) > 1:
+            longest, short = (list(rules.tokens_of(word.word, s)) for s in spellings(word.symbols))
         greedy += longest
-        fewest += short if len(short) < len(own) else own
+        fewest += short if len(short) < len(word.tokens) else word.tokens
     return Alternatives(
         **about(tokenizer),
-        summary=_summary(text, traced.tokens, greedy, fewest),
+        summary=_alternatives_summary(text, traced.tokens, greedy, fewest),
         text=text,
         bpe=tuple(traced.tokens),
         longest_match=tuple(greedy),
@@ -197,39 +196,39 @@ def alternatives(text: str, tokenizer: Choice = None) -> Alternatives:
     )
 
 
-def longest_match(fits: Sequence[Sequence[int]]) -> list[int]:
-    """From each place, go as far as one entry can. `fits` lists where each place's entries end."""
-    return [max(ends) for ends in fits]
+Fits = Sequence[dict[int, str]]
+"""For each place in a word, the entries that start there, by how many symbols they take."""
 
 
-def shortest(fits: Sequence[Sequence[int]]) -> list[int]:
+def _entries_from(symbols: Sequence[str], entries: Container[str]) -> dict[int, str]:
+    starts = enumerate(accumulate(symbols), start=1)
+    return {size: piece for size, piece in starts if size == 1 or piece in entries}
+
+
+def longest_match(fits: Fits) -> list[str]:
+    """From each place, go as far as one entry can."""
+    return _follow(fits, [max(sizes) for sizes in fits])
+
+
+def shortest(fits: Fits) -> list[str]:
     """From each place, go to wherever leaves the fewest tokens to come. Work from the end."""
     to_come, best = [0] * (len(fits) + 1), [0] * len(fits)
     for start in reversed(range(len(fits))):
-        best[start] = min(reversed(fits[start]), key=lambda end: to_come[end])
-        to_come[start] = 1 + to_come[best[start]]
-    return best
+        best[start] = min(reversed(fits[start]), key=lambda size: to_come[start + size])
+        to_come[start] = 1 + to_come[start + best[start]]
+    return _follow(fits, best)
 
 
-def _ends(
-    symbols: Sequence[str], start: int, entries: Container[str], widest: int
-) -> Iterator[int]:
-    piece = ""
-    for end, symbol in enumerate(symbols[start : start + widest], start + 1):
-        piece += symbol
-        if piece in entries or end == start + 1:
-            yield end
-
-
-def _follow(symbols: Sequence[str], ends: Sequence[int]) -> list[str]:
+def _follow(fits: Fits, sizes: Sequence[int]) -> list[str]:
+    """From the start of the word, take the entry of the size that was chosen at each place."""
     pieces, start = [], 0
-    while start < len(symbols):
-        pieces.append("".join(symbols[start : ends[start]]))
-        start = ends[start]
+    while start < len(fits):
+        pieces.append(fits[start][sizes[start]])
+        start += sizes[start]
     return pieces
 
 
-def _summary(
+def _alternatives_summary(
     text: str, bpe: Sequence[Token], greedy: Sequence[Token], fewest: Sequence[Token]
 ) -> str:
     def named(tokens: Sequence[Token]) -> str:

@@ -17,7 +17,7 @@ from screens import on_terminal
 from texts import FRAGMENTS, awkward_text
 
 import clipbpe_explained as bpe
-from clipbpe_explained.explain.prompts.ports import transformers_note
+from clipbpe_explained.explain.prompts.ports import transformers_notes
 
 SPECIALS = ["<start_of_text>", "<END_OF_TEXT>", "<ſtart_of_text>", "<|endoftext|>", "!", "'ſ", " "]
 port_text = st.lists(st.sampled_from(SPECIALS) | awkward_text, max_size=4).map("".join)
@@ -98,7 +98,7 @@ def check(original, open_clip, transformers, version_4):
         assert [[[*port.ids], [*port.row]] for port in rest[2:]] == version_4(text)
         theirs = [port for port in (rest[0], *rest[2:]) if port.ids != first.ids]
         if rest[0].row:
-            assert bool(transformers_note(text, bpe.load("clip"))) == bool(theirs)
+            assert bool(transformers_notes(text, bpe.load("clip"))) == bool(theirs)
         for port in second, *rest:
             stages = {difference.stage for difference in port.differences}
             assert bool(stages - {"frame"}) == (port.ids != first.ids or not port.row)

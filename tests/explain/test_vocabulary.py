@@ -6,7 +6,7 @@ import merge_oracle as oracle
 import pytest
 
 import clipbpe_explained as bpe
-from clipbpe_explained.explain.vocabulary import Vocabulary, impossibility, witness
+from clipbpe_explained.explain.vocabulary import impossibility, witness
 from clipbpe_explained.wordpiece import Tokenizer, Vocab
 
 
@@ -71,21 +71,19 @@ def test_an_unknown_entry(query, message):
         bpe.lookup(query)
 
 
-def test_every_id_has_a_witness_or_a_proof(original):
+def test_every_id_has_a_witness_or_a_proof(tok, original):
     """The 207 proofs cover what a search of the original found no text for."""
-    vocabulary = Vocabulary(None)
-    proved = {id for id in original.decoder if impossibility(id, vocabulary)}
+    proved = {id for id in original.decoder if impossibility(id, tok)}
     assert len(proved) == 207 and max(proved) < 512
     for id in original.decoder.keys() - proved:
-        text = witness(id, vocabulary)
+        text = witness(id, tok)
         assert text is not None
         if id % 10 == 0 or not original.decoder[id].isascii():
             assert id in original.encode(text)
 
 
-def test_no_character_or_entity_breaks_a_proof(original):
-    vocabulary = Vocabulary(None)
-    proved = {id for id in range(512) if impossibility(id, vocabulary)}
+def test_no_character_or_entity_breaks_a_proof(tok, original):
+    proved = {id for id in range(512) if impossibility(id, tok)}
     for code in [*range(0x250), 0x212A, 0xFF21, 0x10FFFF]:
         for form in chr(code), f"&#{code};", f"&amp;amp;#{code};":
             assert proved.isdisjoint(original.encode(f"< {form} a{form}a ~{form}~ {form}{form}"))

@@ -1,6 +1,8 @@
 """A web UI's count. Each recorded case has the chunks and the count that Forge's code gave."""
 
 import json
+from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from screens import Page, flat, on_terminal
 
 import clipbpe_explained as bpe
+from clipbpe_explained.explain.prompts import webui
 from clipbpe_explained.wordpiece import Tokenizer, Vocab
 
 CASES_FILE = Path(__file__).with_name("webui_cases.jsonl")
@@ -106,3 +109,40 @@ def test_any_prompt_is_counted_or_refused(text):
 def test_mistakes(text, options, message):
     with pytest.raises(bpe.Error, match=message):
         bpe.budget(text, **{"syntax": "webui"} | options)
+
+
+def weights_by_the_rules(text):
+    """Each letter's weight, by multiplying everything inside a bracket as it closes."""
+    weights, opened, factors = [], {"(": [], "[": []}, {"(": 1.1, "[": 1 / 1.1}
+    for character in text + ")]" * len(text):
+        if character in opened:
+            opened[character].append(len(weights))
+        elif character == "a":
+            weights.append(1.0)
+        elif opened[bracket := {")": "(", "]": "["}[character]]:
+            start = opened[bracket].pop()
+            weights[start:] = [weight * factors[bracket] for weight in weights[start:]]
+    return weights
+
+
+@pytest.mark.parametrize("depth", [0, 28, 100])
+@given(st.lists(st.sampled_from(["(", "[", ")", "]", "(", "[", "a"]), max_size=40).map("".join))
+def test_weights_at_any_depth(depth, text):
+    text = "([a" * depth + text + "a)" * (depth // 2)
+    result = counted(text.replace("a", " a "))
+    pairs = zip(chain(*result.chunks), chain(*result.weights), strict=True)
+    weights = [weight for token, weight in pairs if token.piece == "a</w>"]
+    assert weights == pytest.approx(weights_by_the_rules(text))
+
+
+def test_deep_nesting_takes_linear_work(monkeypatch):
+    """Count how often a run's weight is set."""
+    writes = Counter()
+
+    def count_and_set(run, name, value):
+        writes[name] += 1
+        vars(run)[name] = value
+
+    monkeypatch.setattr(webui._Run, "__setattr__", count_and_set)
+    assert counted("(a" * 1000).used == 1000
+    assert 1000 < writes["weight"] < 50 * 1000

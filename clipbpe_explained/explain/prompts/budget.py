@@ -8,7 +8,7 @@ from typing import overload
 import regex
 
 from ...errors import InputError, LimitError
-from ...limits import check_count
+from ...limits import check_choice, check_count
 from ...loading.choosing import Choice, as_tokenizer
 from ...records import Span, record
 from ...stages.frame import CONTEXT_LENGTH, Frame, frame
@@ -16,9 +16,8 @@ from ...stages.ids import Token
 from ...traces.answer import Answer
 from ...traces.trace import Trace
 from ...wording import counted, quote, quote_token
-from ..tracing import trace
-from ..typed_words import word_spans
-from .ports import transformers_note
+from ..typed_words import typed_words
+from .ports import transformers_notes
 from .webui import WebUiBudget, webui_budget
 
 MAX_SLOTS = 1_000_000
@@ -96,17 +95,16 @@ def budget(
     """
     tokenizer = as_tokenizer(tokenizer)
     if syntax is not None:
-        if syntax != "webui":
-            raise InputError(f'No syntax is called {syntax!r}. The only one is "webui".')
+        check_choice("syntax", syntax, ["webui"])
         if context_length not in (None, CONTEXT_LENGTH):
             raise InputError("A web UI's chunks always have 77 slots. Leave out context_length.")
         return webui_budget(text, tokenizer)
     if context_length is not None and check_count("context_length", context_length) > MAX_SLOTS:
         raise LimitError(f"context_length is too large. The most is {MAX_SLOTS:,}.")
-    framing, traced = tokenizer.need_row("`budget`", context_length), trace(text, tokenizer)
+    framing, traced = tokenizer.need_row("`budget`", context_length), Trace.run(text, tokenizer)
     found = budget_of(traced, framing.frame(traced.ids))
-    notes = filter(None, [*found.notes, transformers_note(text, tokenizer)])
-    return replace(found, notes=tuple(notes), alphabet=tokenizer.spelling.alphabet)
+    notes = *found.notes, *transformers_notes(text, tokenizer)
+    return replace(found, notes=notes, alphabet=tokenizer.spelling.alphabet)
 
 
 def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
@@ -123,7 +121,7 @@ def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
         lost = len(places) - len(positions)
         return Cost(text[start:end], (start, end), len(places), positions, dropped=lost)
 
-    words = tuple(map(cost, _typed_words(text, tokens)))
+    words = tuple(map(cost, _words(traced)))
     cut_word = next((word.text for word in words if word.positions and word.dropped), None)
     dropped_text = text[dropped[0].span[0] : dropped[-1].span[1]] if dropped else ""
     return Budget(
@@ -144,13 +142,15 @@ def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
     )
 
 
-def _typed_words(text: str, tokens: Sequence[Token]) -> Iterator[range]:
-    """The tokens of each word as it was typed: `85mm` is one, though the pattern makes three."""
-    inside = {at for start, end in word_spans(text) for at in range(start + 1, end)}
+def _words(traced: Trace) -> Iterator[range]:
+    """The places of the tokens of each typed word, and of what lies between the words."""
+    tokens = traced.tokens
+    words = typed_words(traced.text, tokens, traced.cleaned)
+    inside = {place for word in words for place in word.places[1:]}
     start = 0
     for place, (left, right) in enumerate(pairwise(tokens), start=1):
         spaced = right.data[:1].isspace() and not left.data.isspace()
-        if spaced or not (left.word == right.word or right.span[0] in inside):
+        if spaced or not (left.word == right.word or place in inside):
             yield range(start, place)
             start = place
     if tokens:
@@ -158,6 +158,7 @@ def _typed_words(text: str, tokens: Sequence[Token]) -> Iterator[range]:
 
 
 def _phrases(tokens: Sequence[Token]) -> Iterator[range]:
+    """The places of the tokens of each phrase, up to and with its comma."""
     start = 0
     for end, token in enumerate(tokens, start=1):
         if b"," in token.data or end == len(tokens):

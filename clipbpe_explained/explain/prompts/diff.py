@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from ...errors import InputError
 from ...loading.choosing import Choice, as_tokenizer
@@ -14,7 +14,6 @@ from ...stages.split import Word
 from ...traces.answer import Answer, about, not_reproduced
 from ...traces.trace import Trace
 from ...wording import character_name, counted, quote, quote_marked, series
-from ..tracing import trace
 
 WINDOW = 1000
 """Texts are aligned this many tokens at a time, so that the time grows in step with them."""
@@ -44,7 +43,7 @@ class AlignedTokens:
 
 
 @record
-class Diff(Answer):
+class TextDiff(Answer):
     """Two texts' tokens, aligned."""
 
     view_module = "prompts"
@@ -60,7 +59,7 @@ class Diff(Answer):
     notes: tuple[str, ...]
 
 
-def diff(a: str, b: str, tokenizer: Choice = None) -> Diff:
+def diff(a: str, b: str, tokenizer: Choice = None) -> TextDiff:
     """Align the tokens of two texts, and name the stage at which they part or become the same.
 
     >>> result = diff("photo realistic", "photorealistic")
@@ -68,7 +67,7 @@ def diff(a: str, b: str, tokenizer: Choice = None) -> Diff:
     (False, 'split')
     """
     tokenizer = as_tokenizer(tokenizer)
-    one, two = trace(a, tokenizer), trace(b, tokenizer)
+    one, two = Trace.run(a, tokenizer), Trace.run(b, tokenizer)
     for traced in one, two:
         if traced.own_ids is not None:
             raise InputError(
@@ -82,7 +81,7 @@ def diff(a: str, b: str, tokenizer: Choice = None) -> Diff:
     else:
         stage, reason = _parting(one, two, stretches)
         summary = _by_a_space(stretches) or f"The texts part at the {stage} stage: {reason}"
-    return Diff(
+    return TextDiff(
         **about(tokenizer),
         summary=summary,
         same=same,
@@ -96,21 +95,24 @@ def diff(a: str, b: str, tokenizer: Choice = None) -> Diff:
 
 def align(a: Sequence[Token], b: Sequence[Token]) -> Iterator[AlignedTokens]:
     """Equal and unequal stretches in turn, covering both lists."""
-    runs: list[tuple[bool, int, int, int, int]] = []
-    i = j = 0
-    while i < len(a) or j < len(b):
-        ids = [token.id for token in a[i : i + WINDOW]], [token.id for token in b[j : j + WINDOW]]
-        found = SequenceMatcher(None, *ids).get_opcodes()
-        more = i + WINDOW < len(a) or j + WINDOW < len(b)
-        if more and found[1:] and found[-1][0] != "equal":
+    for same, group in groupby(_matches(tuple(a), tuple(b)), key=lambda match: match.same):
+        matches = list(group)
+        in_a = tuple(token for match in matches for token in match.a)
+        in_b = tuple(token for match in matches for token in match.b)
+        yield AlignedTokens(same, in_a, in_b)
+
+
+def _matches(a: tuple[Token, ...], b: tuple[Token, ...]) -> Iterator[AlignedTokens]:
+    """The stretches of each window. Two neighbours may be of the same kind."""
+    while a or b:
+        a_ids, b_ids = [token.id for token in a[:WINDOW]], [token.id for token in b[:WINDOW]]
+        found = SequenceMatcher(None, a_ids, b_ids).get_opcodes()
+        if max(len(a), len(b)) > WINDOW and len(found) > 1 and found[-1][0] != "equal":
             found.pop()  # these may match something in the next window
-        for tag, a_start, a_end, b_start, b_end in found:
-            same = tag == "equal" or ids[0][a_start:a_end] == ids[1][b_start:b_end]
-            starts = runs.pop()[1:3] if runs and runs[-1][0] == same else (i + a_start, j + b_start)
-            runs.append((same, *starts, i + a_end, j + b_end))
-        i, j = runs[-1][3:]
-    for same, a_start, b_start, a_end, b_end in runs:
-        yield AlignedTokens(same, tuple(a[a_start:a_end]), tuple(b[b_start:b_end]))
+        for _, a_start, a_end, b_start, b_end in found:
+            same = a_ids[a_start:a_end] == b_ids[b_start:b_end]
+            yield AlignedTokens(same, a[a_start:a_end], b[b_start:b_end])
+        a, b = a[a_end:], b[b_end:]
 
 
 def _by_a_space(stretches: Sequence[AlignedTokens]) -> str | None:
@@ -134,9 +136,12 @@ def _by_a_space(stretches: Sequence[AlignedTokens]) -> str | None:
 
 
 def _parting(one: Trace, two: Trace, stretches: Sequence[AlignedTokens]) -> tuple[str, str]:
-    for pair in zip_longest(*("".join(t.cleaned.split()) for t in (one, two)), fillvalue=""):
-        if pair[0] != pair[1]:
-            a, b = (_character(character, named=not "".join(pair).isascii()) for character in pair)
+    """The stage at which two texts with different ids part, and what shows it."""
+    unspaced = ["".join(traced.cleaned.split()) for traced in (one, two)]
+    for a, b in zip_longest(*unspaced, fillvalue=""):
+        if a != b:
+            named = not (a + b).isascii()
+            a, b = _character(a, named=named), _character(b, named=named)
             return "clean", f"even when cleaned, their characters differ, first at {a} against {b}."
     first = next(stretch for stretch in stretches if not stretch.same)
     a, b = (series([*map(quote_marked, s)], "tokens") or "nothing" for s in (first.a, first.b))

@@ -5,8 +5,9 @@ They all have the same merge table. They differ in the parts around it.
 
 import copy
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -20,13 +21,12 @@ from ...engine.parts.added import AddedToken, AddedTokens
 from ...engine.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix
 from ...engine.parts.merges import Merges
 from ...engine.parts.splitting import Splitting
-from ...engine.table import shipped_table
 from ...errors import InputError
 from ...limits import MAX_TRACE_CHARACTERS, check_text
 from ...loading.choosing import Choice, as_tokenizer
 from ...records import Alphabet, record
 from ...stages.clean import readable_entities
-from ...stages.frame import CONTEXT_LENGTH, PAD_ID, frame
+from ...stages.frame import PAD_ID, frame
 from ...stages.ids import END, START
 from ...stages.split import BRANCHES, PATTERN, named_pattern
 from ...traces.answer import Answer, about
@@ -139,30 +139,50 @@ TRANSFORMERS_4_WITHOUT_FTFY = (
 
 @dataclass(frozen=True)
 class Library:
+    """A library in one set-up, as its departures from the original."""
+
     name: str
     versions: str
     """What it was tested against."""
-    changes: Sequence[Departure] = ()
+    departures: Sequence[Departure] = ()
     pads_with_end: bool = False
+    when_too_long: str = ""
+    """What it does with a text that does not fit, if that is not what the original does."""
+    takes_surrogates: bool = True
 
 
-V5 = Library("transformers", "version 5", TRANSFORMERS, pads_with_end=True)
+_SILENT = "It truncates silently, where the original raises an error unless truncate=True."
+_LONGER = "It gives this row with truncation=True, and otherwise a longer one, with no error."
+_SLOW = "the slow CLIPTokenizer of 4.49"
+V5 = Library(
+    "transformers",
+    "version 5",
+    TRANSFORMERS,
+    pads_with_end=True,
+    when_too_long=_LONGER,
+    takes_surrogates=False,
+)
 V4, V4_WITHOUT_FTFY = (
-    Library(name, "the slow CLIPTokenizer of 4.49", changes, pads_with_end=True)
-    for name, changes in [
+    Library(name, _SLOW, departures, pads_with_end=True, when_too_long=_LONGER)
+    for name, departures in [
         ("transformers 4 with ftfy", TRANSFORMERS_4),
         ("transformers 4 without ftfy", TRANSFORMERS_4_WITHOUT_FTFY),
     ]
 )
-VERSIONS = "open_clip 4.3, transformers 5, and the slow CLIPTokenizer of transformers 4.49"
 LIBRARIES = (
     Library("original", "OpenAI's simple_tokenizer.py"),
-    Library("open_clip", "version 4.3", OPEN_CLIP),
+    Library("open_clip", "version 4.3", OPEN_CLIP, when_too_long=_SILENT),
     V5,
-    Library("transformers with ! as padding", "version 5", (*TRANSFORMERS, EXCLAMATION_PADDING)),
+    replace(
+        V5,
+        name="transformers with ! as padding",
+        departures=(*TRANSFORMERS, EXCLAMATION_PADDING),
+        pads_with_end=False,
+    ),
     V4,
     V4_WITHOUT_FTFY,
 )
+VERSIONS = "open_clip 4.3, transformers 5, and the slow CLIPTokenizer of transformers 4.49"
 
 
 def _pieces(text: str, rules: Merges, parts: Mapping[str, Any]) -> tuple[str, ...]:
@@ -248,26 +268,26 @@ def ports(text: str, tokenizer: Choice = None) -> Ports:
     )
 
 
-def transformers_note(text: str, tokenizer: ComposedTokenizer) -> str | None:
-    """One line, if `tokenizer` is the original and transformers gives `text` other ids."""
-    clip = tokenizer.rules
-    if clip is None or not isinstance(tokenizer.cleaning, ClipCleaning) or tokenizer.what_if:
-        return None
-    if clip.table is not shipped_table() or _HALF_A_PAIR.search(text):
-        return None
+def transformers_notes(text: str, tokenizer: ComposedTokenizer) -> list[str]:
+    """One note, if `tokenizer` is the original and transformers gives `text` other ids."""
     if text.isascii() and text.isprintable() and not regex.search(r"&|<\|", text):
-        return None  # every library cleans and splits such text alike
+        return []  # every library cleans and splits such text alike
+    if not tokenizer.has_clip_rules or tokenizer.what_if or _HALF_A_PAIR.search(text):
+        return []
+    if not isinstance(tokenizer.cleaning, ClipCleaning):
+        return []
+    clip = tokenizer.need_rules("ports")
     original = _pieces(text, clip, ORIGINAL)
-    for library in (V5, V4, V4_WITHOUT_FTFY):
+    for library in V5, V4, V4_WITHOUT_FTFY:
         parts = dict(ORIGINAL)
-        for change in library.changes:
-            parts.update(change.parts)
+        for departure in library.departures:
+            parts.update(departure.parts)
         if _pieces(text, clip, parts) != original:
             words = dict.fromkeys(text.split())
             odd = (w for w in words if _pieces(w, clip, parts) != _pieces(w, clip, ORIGINAL))
             where = quote(next(odd, text))
-            return f"{full_name(library.name)} gives {where} other ids. `ports` shows them."
-    return None
+            return [f"{full_name(library.name)} gives {where} other ids. `ports` shows them."]
+    return []
 
 
 def full_name(name: str) -> str:
@@ -278,69 +298,59 @@ def full_name(name: str) -> str:
 def _port(library: Library, text: str, clip: Merges) -> Port:
     """Start from the original and make the port's changes one by one, noting those that matter."""
     name = library.name
-    if TRANSFORMERS[1] in library.changes and _HALF_A_PAIR.search(text):
+    if not library.takes_surrogates and _HALF_A_PAIR.search(text):
         failure = "It has no ftfy to replace half of a surrogate pair, and raises a TypeError."
         return Port(name, (), (), (), (Difference("clean", failure),), library.versions)
     parts, differences = dict(ORIGINAL), []
     original = pieces = _pieces(text, clip, parts)
-    for change in library.changes:
-        parts.update(change.parts)
+    for departure in library.departures:
+        parts.update(departure.parts)
         before, pieces = pieces, _pieces(text, clip, parts)
         if pieces != before:
-            sentence = f"{change.sentence} That gives {_effect(before, pieces)}."
-            differences.append(Difference(change.stage, sentence))
+            sentence = f"{departure.sentence} That gives {_effect(before, pieces)}."
+            differences.append(Difference(departure.stage, sentence))
     if pieces == original:  # one change can undo another
         differences.clear()
     ids = tuple(clip.vocab[piece] for piece in pieces)
     start, end = clip.vocab[START], clip.vocab[END]
     pad = end if library.pads_with_end else PAD_ID
     (framed,) = frame(ids, truncate=True, start=start, end=end, pad=pad)
-    differences += (Difference("frame", s) for s in _framing(name, len(ids), pad))
+    if len(ids) < framed.room and library.pads_with_end:
+        padding = f"It pads with the end token, {pad}, where the original pads with 0."
+        differences.append(Difference("frame", padding))
+    if framed.dropped and library.when_too_long:
+        differences.append(Difference("frame", library.when_too_long))
     return Port(name, pieces, ids, framed.row, tuple(differences), library.versions)
 
 
-def _framing(name: str, tokens: int, pad: int) -> Iterator[str]:
-    spare = CONTEXT_LENGTH - 2 - tokens
-    if spare > 0 and pad != PAD_ID:
-        yield f"It pads with the end token, {pad}, where the original pads with 0."
-    if spare < 0 and name == "open_clip":
-        yield "It truncates silently, where the original raises an error unless truncate=True."
-    if spare < 0 and name.startswith("transformers"):
-        yield "It gives this row with truncation=True, and otherwise a longer one, with no error."
-
-
 def _effect(before: Sequence[str], after: Sequence[str]) -> str:
-    """What a change did, from the first piece that differs."""
-    shared = min(len(before), len(after))
-    start = next((at for at in range(shared) if before[at] != after[at]), shared)
-    tail = shared - start
-    tail = next((at for at in range(tail) if before[-1 - at] != after[-1 - at]), tail)
-    old, new = (
-        series(
-            [quote_piece(piece, Alphabet.BYTES) for piece in side[start : len(side) - tail]],
-            limit=4,
-        )
-        or "nothing"
-        for side in (before, after)
-    )
-    return f"{new} in place of {old}"
+    """What a departure did, without the pieces that stay the same at the start and the end."""
+    old, new = deque(before), deque(after)
+    while old and new and old[0] == new[0]:
+        del old[0], new[0]
+    while old and new and old[-1] == new[-1]:
+        del old[-1], new[-1]
+
+    def listed(pieces: Sequence[str]) -> str:
+        return series([quote_piece(p, Alphabet.BYTES) for p in pieces], limit=4) or "nothing"
+
+    return f"{listed(new)} in place of {listed(old)}"
 
 
 def _summary(found: Sequence[Port]) -> str:
     original, *others = found
     differing = [port for port in others if not port.row or port.ids != original.ids]
+    if all(port.row == original.row for port in others) and not differing:
+        return "All six give the same ids."
     if not differing:
-        padding = (
-            " Only the padding differs." if any(port.row != original.row for port in others) else ""
-        )
-        return f"All six give the same ids.{padding}"
+        return "All six give the same ids. Only the padding differs."
     by_stages: dict[str, list[str]] = {}
     for port in differing:
         names = [*dict.fromkeys(d.stage for d in port.differences if d.stage != "frame")]
-        stages = f"{series(names)} {'stages' if names[1:] else 'stage'}"
-        by_stages.setdefault(stages, []).append(full_name(port.name))
+        stages = f"{series(names)} {'stages' if len(names) > 1 else 'stage'}"
+        by_stages.setdefault(stages, []).append(port.full_name)
     clauses = (
-        f"{series(names)} {'differ' if names[1:] else 'differs'} at the {stages}"
+        f"{series(names)} {'differ' if len(names) > 1 else 'differs'} at the {stages}"
         for stages, names in by_stages.items()
     )
     return f"Not every port gives the original's ids: {'; '.join(clauses)}."

@@ -16,20 +16,23 @@ from ...limits import MAX_TRACE_CHARACTERS, check_text
 from ...records import record
 from ...stages.ids import Token
 from ...traces.answer import Answer, about
+from ...traces.trace import Trace
 from ...wording import counted, quote, series
-from ..tracing import trace
-from .ports import transformers_note
+from .ports import transformers_notes
 
 CHUNK = 75
 LOOK_BACK = 20
 """A full chunk ends at its last comma instead, if that is among this many of its last tokens."""
 EMPHASIS = 1.1
 """Round brackets multiply a weight by this, and square ones divide it."""
+DEEP = 30
+"""Brackets that are nested deeper than this have their factors multiplied together first."""
 
-TAG = regex.compile(r"<\w+:[^>]+>")
-BREAK = regex.compile(r"\s*\bBREAK\b\s*")
+# (*SKIP) says that if the match fails from here on, none starts in what it has passed over.
+TAG = regex.compile(r"<\w+:[^>]++(*SKIP)>")
+BREAK = regex.compile(r"\s*+(*SKIP)\b(?P<word>BREAK)\b\s*")
 _PART = regex.compile(
-    r"(?P<escape>\\[][()\\]?)|(?P<open>[(\[])|:\s*(?P<weight>[+-]?[.\d]+)\s*\)|[)\]:]|[^][()\\:]+"
+    r"(?P<escape>\\[][()\\]?)|[(\[]|:\s*(?P<weight>[+-]?[.\d]+)\s*\)|[)\]:]|[^][()\\:]+"
 )
 _NOT_MODELLED = {
     "prompt editing": regex.compile(r"\[[^][]{0,500}:\s*[.\d]+\s*\]"),
@@ -84,11 +87,14 @@ class _Run:
 
 @dataclass
 class _Chunk:
+    """Up to 75 tokens, each with its weight."""
+
     tokens: list[tuple[Token, float]] = field(default_factory=list)
     ending: Ending = Ending.TEXT
 
 
 def webui_budget(text: str, tokenizer: ComposedTokenizer) -> WebUiBudget:
+    """`budget`, with `syntax="webui"`."""
     check_text(text, MAX_TRACE_CHARACTERS)
     if tokenizer.framing.length != CHUNK + 2:
         raise InputError(
@@ -113,8 +119,49 @@ def webui_budget(text: str, tokenizer: ComposedTokenizer) -> WebUiBudget:
         weights=tuple(tuple(weight for _, weight in chunk.tokens) for chunk in chunks),
         endings=tuple(chunk.ending for chunk in chunks),
         tags=tuple(TAG.findall(text)),
-        notes=tuple(filter(None, [*_notes(text, runs), transformers_note(plain, tokenizer)])),
+        notes=(*_notes(text, runs), *transformers_notes(plain, tokenizer)),
     )
+
+
+class _Brackets:
+    """The brackets of one shape, which multiply the weights of the `runs` inside them.
+
+    A web UI multiplies every run as each bracket closes. So does this, because the order decides
+    the rounding, and so which neighbours are equal. In deep nesting that would take quadratic
+    time, so deep brackets wait, and `finish` multiplies each run once.
+    """
+
+    def __init__(self, runs: list[_Run]) -> None:
+        self.runs = runs
+        self.starts: list[int] = []
+        """For each open bracket, the number of its first run."""
+        self.waiting: list[tuple[int, int, float]] = []
+        """The start, the end and the factor of each deep bracket, in the order of closing."""
+
+    def open(self) -> None:
+        self.starts.append(len(self.runs))
+
+    def close(self, factor: float) -> None:
+        start = self.starts.pop()
+        if len(self.starts) >= DEEP:
+            self.waiting.append((start, len(self.runs), factor))
+        else:
+            for run in self.runs[start:]:
+                run.weight *= factor
+
+    def finish(self, factor: float) -> None:
+        """Close what is still open. Then go backwards, which meets the outer brackets first."""
+        while self.starts:
+            self.close(factor)
+        around = [(0, 1.0)]  # the start of each bracket that we are in, and the product so far
+        for at in reversed(range(len(self.runs))):
+            while around[-1][0] > at:
+                around.pop()
+            while self.waiting and self.waiting[-1][1] > at:
+                start, _, inner = self.waiting.pop()
+                if start <= at:  # it is not empty
+                    around.append((start, around[-1][1] * inner))
+            self.runs[at].weight *= around[-1][1]
 
 
 def _runs(text: str) -> list[_Run]:
@@ -122,29 +169,25 @@ def _runs(text: str) -> list[_Run]:
     in_tags = {at for tag in TAG.finditer(text) for at in range(*tag.span())}
     typed_at = [at for at in range(len(text)) if at not in in_tags]
     runs: list[_Run] = []
-    opened: dict[str, list[int]] = {"(": [], "[": []}
-
-    def close(bracket: str, factor: float) -> None:
-        for run in runs[opened[bracket].pop() :]:
-            run.weight *= factor
-
+    round_, square = _Brackets(runs), _Brackets(runs)
     for part in _PART.finditer(TAG.sub("", text)):
         positions = typed_at[part.start() : part.end()]
         if part["escape"]:
             runs.append(_Run(positions[1:]))
-        elif part["open"]:
-            opened[part[0]].append(len(runs))
-        elif part["weight"] and opened["("]:
-            close("(", _weight(part["weight"]))
-        elif part[0] == ")" and opened["("]:
-            close("(", EMPHASIS)
-        elif part[0] == "]" and opened["["]:
-            close("[", 1 / EMPHASIS)
+        elif part[0] == "(":
+            round_.open()
+        elif part[0] == "[":
+            square.open()
+        elif part["weight"] and round_.starts:
+            round_.close(_weight(part["weight"]))
+        elif part[0] == ")" and round_.starts:
+            round_.close(EMPHASIS)
+        elif part[0] == "]" and square.starts:
+            square.close(1 / EMPHASIS)
         else:
             runs += _around_breaks(part[0], positions)
-    for bracket, factor in (("(", EMPHASIS), ("[", 1 / EMPHASIS)):
-        while opened[bracket]:
-            close(bracket, factor)
+    round_.finish(EMPHASIS)
+    square.finish(1 / EMPHASIS)
     return runs
 
 
@@ -158,11 +201,12 @@ def _weight(number: str) -> float:
 
 
 def _around_breaks(text: str, positions: list[int]) -> Iterator[_Run]:
+    """The runs of a text with no brackets: each BREAK, and what lies between."""
     done = 0
     for found in BREAK.finditer(text):
-        start = text.index("BREAK", found.start())
+        start, end = found.span("word")
         yield _Run(positions[done : found.start()])
-        yield _Run(positions[start : start + len("BREAK")], weight=-1.0, is_break=True)
+        yield _Run(positions[start:end], weight=-1.0, is_break=True)
         done = found.end()
     yield _Run(positions[done:])
 
@@ -185,13 +229,15 @@ def _text_of(run: _Run, text: str) -> str:
 
 
 def _tokens(text: str, run: _Run, tokenizer: ComposedTokenizer, first_word: int) -> Iterator[Token]:
-    for token in trace(_text_of(run, text), tokenizer).tokens:
+    """A run's tokens, with their words and spans counted in the whole prompt."""
+    for token in Trace.run(_text_of(run, text), tokenizer).tokens:
         start, end = token.span
         span = run.positions[start], run.positions[end - 1] + 1
         yield replace(token, word=first_word + token.word, span=span)
 
 
 def _chunks(text: str, runs: Sequence[_Run], tokenizer: ComposedTokenizer) -> list[_Chunk]:
+    """Fill one chunk after another with the runs' tokens."""
     comma = tokenizer.ids(",")[-1]
     chunks, words = [_Chunk()], 0
     for run in runs:

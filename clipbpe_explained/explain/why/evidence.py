@@ -86,7 +86,7 @@ class Evidence:
         by_pattern = [boundary for boundary in found if boundary.branches]
         by_model = [boundary for boundary in found if not boundary.branches]
         return min(
-            max(by_model, by_pattern, key=len),
+            by_pattern if len(by_pattern) > len(by_model) else by_model,
             key=lambda b: (_ORDER.get(b.causes[0], len(_ORDER)), tokens_after_ban(b.race)),
         )
 

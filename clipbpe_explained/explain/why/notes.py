@@ -25,7 +25,7 @@ from ...wording import (
     series,
 )
 from ...writing_systems import look_alikes
-from ..prompts.ports import transformers_note
+from ..prompts.ports import transformers_notes
 from ..typed_words import LOOKS_SPECIAL, places_in
 from .evidence import Evidence, Remark
 from .variants import NEEDED, look_alike_clause
@@ -46,8 +46,7 @@ def beyond_cleaning(evidence: Evidence) -> Iterator[Remark]:
     whitespace = leading_space, trailing_space, indentation, gaps
     for kind in *characters, *special_text, *whitespace, unknown:
         yield from first_few(kind(evidence))
-    if note := transformers_note(evidence.text, evidence.tokenizer):
-        yield Remark(note)
+    yield from map(Remark, transformers_notes(evidence.text, evidence.tokenizer))
 
 
 def first_few(remarks: Iterable[Remark]) -> Iterator[Remark]:

@@ -11,7 +11,7 @@ from ...stages.frame import Frame
 from ...wording import count, counted, quote, quote_spaced, series
 from ...writing_systems import script_of
 from ..typed_words import LOOKS_SPECIAL, TypedWord
-from ..vocabulary import Vocabulary
+from ..vocabulary import index_of
 from . import notes, one_word
 from .boundaries import is_false_contraction
 from .evidence import Evidence, Remark
@@ -157,10 +157,7 @@ def _poorly_served_script(evidence: Evidence) -> Iterator[Remark]:
     cuts_inside_words = size - len(evidence.words)
     if script in ("", "Latin", "Other") or most < 2 or cuts_inside_words < MANY_CUTS * most:
         return
-    if not tokenizer.pieces:
-        return
-    vocabulary = Vocabulary(tokenizer)
-    entries, total = len(vocabulary.in_script(script)), len(vocabulary.pieces)
+    entries, total = len(index_of(tokenizer).in_script(script)), len(tokenizer.pieces)
     if entries < FEW_ENTRIES * total:
         characters = count(len("".join(evidence.text.split())), "character")
         yield Remark(
