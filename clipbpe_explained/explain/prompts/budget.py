@@ -16,7 +16,7 @@ from ...stages.ids import Token
 from ...traces.answer import Answer
 from ...traces.trace import Trace
 from ...wording import counted, quote, quote_token
-from ..typed_words import typed_words
+from ..typed_words import places_in, word_spans
 from .ports import transformers_notes
 from .webui import WebUiBudget, webui_budget
 
@@ -145,8 +145,7 @@ def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
 def _words(traced: Trace) -> Iterator[range]:
     """The places of the tokens of each typed word, and of what lies between the words."""
     tokens = traced.tokens
-    words = typed_words(traced.text, tokens, traced.cleaned)
-    inside = {place for word in words for place in word.places[1:]}
+    inside = {place for span in word_spans(traced.text) for place in places_in(span, tokens)[1:]}
     start = 0
     for place, (left, right) in enumerate(pairwise(tokens), start=1):
         spaced = right.data[:1].isspace() and not left.data.isspace()
