@@ -37,11 +37,12 @@ AWKWARD_TEXTS = (
     "a\nb",
     "I'M sure it’s ``quoted'' &amp; camelCase_name...",
     "Café nai\u0308ve İstanbul ΟΔΟΣ Straße",
-    "ﬁne Ｃ ½ ™ a\xa0b\u3000c",
+    "ﬁne Ｃ ½ ™ ｶﾞ a\xa0b\u3000c",
     "小狗と한글 हिन्दी مرحبا",
     "🦩 👨\u200d👩\u200d👧",
     "a\0b\x0cc\x85d\u200be\ufeff",
     "a▁b ## Ġc </w>",
+    "a，\u0301b c\x85",
 )
 """Texts on which tokenizers that look alike are known to differ."""
 MAX_CHECKED_TOKENS = 100

@@ -70,8 +70,26 @@ def test_the_slow_clip_with_ftfy_and_without(version_4, tmp_path, original, ftfy
 
 def test_the_slow_llama_is_refused_with_the_text(version_4, tmp_path):
     shutil.copy(family_models.model_path("mistral"), tmp_path / "tokenizer.model")
-    written(tmp_path, {"tokenizer_class": "LlamaTokenizer"}, "tokenizer_config.json")
+    config = {"tokenizer_class": "LlamaTokenizer", "legacy": False}
+    written(tmp_path, config, "tokenizer_config.json")
     said = version_4(OPEN.format(str(tmp_path), False) + "bpe.load(theirs)")
     assert said.startswith("Error: ")
     assert "is not supported: for ' " in said
     assert "pass the fast one" in said
+
+
+def test_the_slow_t5_is_refused_as_it_normalizes_in_another_way(version_4):
+    hub.hub_file("google-t5/t5-small", "spiece.model")
+    said = version_4(OPEN.format("google-t5/t5-small", False) + "bpe.load(theirs)")
+    assert "pass the fast one" in said
+
+
+def test_siglip_which_lowers_one_character_at_a_time_there(version_4):
+    model = "google/siglip-base-patch16-224"
+    hub.hub_file(model, "spiece.model")
+    code = f"""{OPEN.format(model, True)}
+import family_models
+ours, texts = bpe.load({model!r}), ["ΟΔΟΣ", *family_models.awkward_texts(100)]
+print([t for t in texts if ours.encode(t) != theirs.encode(t, add_special_tokens=False)])
+"""
+    assert version_4(code) == "[]"
