@@ -11,12 +11,12 @@ from ..io.disk import PathLike, as_path
 from ..io.tensors import as_tensors
 from ..limits import check_text
 from ..records import Pair, Step
-from ..stages.bytes import WORD_END, CharacterBytes, spell, utf8
+from ..stages.bytes import WORD_END, map_bytes, spell, utf8
 from ..stages.clean import Changes, Cleaned, CleanStep, clean
 from ..stages.frame import CONTEXT_LENGTH, PAD_ID, frame
 from ..stages.helpers.spans import Tracked
 from ..stages.ids import END, FIRST_RULE_ID, START, Token, assign_ids
-from ..stages.split import PATTERN, Word
+from ..stages.split import PATTERN, Dropped, Word, split
 from .composed import ComposedTokenizer
 from .fast import SHORT_WORD, WordCache, chunk_cache, find_words, merged_ids, repaired
 from .fast.queue import merged
@@ -34,6 +34,8 @@ from .table import CLIP_MERGES, MergeTable, check_rules, shipped_table
 
 class ClipCleaning(Cleaning):
     """ftfy's repairs, entities, whitespace and case."""
+
+    is_clips = True
 
     def steps(self, text: Tracked) -> Iterator[CleanStep]:
         for step in clean(text.text, start=text.spans[0][0]):
@@ -60,6 +62,9 @@ class ClipSplitting(Splitting):
 
     def __init__(self) -> None:
         super().__init__(PATTERN)
+
+    def steps(self, text: Tracked, opens_text: bool = True) -> Iterator[Word | Dropped]:
+        return split(text.text, text.spans)
 
     def words(self, text: str, opens_text: bool = True) -> list[str]:
         return find_words(text)
@@ -134,8 +139,8 @@ class ClipMerges(Merges):
     def _symbols(self, word: str) -> tuple[str, ...]:
         return spell(word)  # no byte is missing
 
-    def _without_missing(self, word: Word, characters: Iterable[CharacterBytes]) -> Iterator[Step]:
-        return iter(characters)
+    def _character_steps(self, word: Word) -> Iterator[Step]:
+        return map_bytes(word.text, word=word.word)
 
     def tokens_of(self, word: Word, pieces: Sequence[str]) -> Iterator[Token]:
         for token in assign_ids(pieces, self.vocab, word.byte_spans, word=word.word):

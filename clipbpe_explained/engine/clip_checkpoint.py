@@ -1,20 +1,22 @@
 """CLIP as a Hugging Face checkpoint has it: the same rules and ids, among other parts."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..records import Pair
 from ..stages.frame import CONTEXT_LENGTH
 from .clip import ClipMerges, default_tokenizer
 from .composed import ComposedTokenizer
 from .table import CLIP_MERGES, shipped_table
 
 
-def are_clips(vocab: Mapping[str, int], rules: Sequence[Pair]) -> bool:
-    """Whether these are exactly the entries and the rules that CLIP uses."""
-    if len(rules) != CLIP_MERGES:
+def has_clips_entries(tokenizer: ComposedTokenizer) -> bool:
+    """Whether its model has exactly the entries and the rules that CLIP uses."""
+    rules = tokenizer.rules
+    if rules is None or rules.cutoff != CLIP_MERGES or rules.whole_words_first:
         return False
-    return vocab == default_tokenizer().vocab and list(rules) == shipped_table().first(CLIP_MERGES)
+    clip = default_tokenizer()
+    if rules.spelling != clip.spelling or rules.vocab != clip.vocab:
+        return False
+    return rules.table.first(CLIP_MERGES) == clip.table.first(CLIP_MERGES)
 
 
 def on_clips_table(tokenizer: ComposedTokenizer) -> ComposedTokenizer:
@@ -25,4 +27,5 @@ def on_clips_table(tokenizer: ComposedTokenizer) -> ComposedTokenizer:
     return tokenizer.replaced(
         model=ClipMerges(shipped_table(), CLIP_MERGES, specials=()),  # they are added tokens here
         framing=replace(framing, length=CONTEXT_LENGTH, pad=pad, pools=True),
+        decoder=None,  # its spelling turns </w> into a space, which its file leaves to transformers
     )

@@ -1,7 +1,6 @@
 """A tokenizer made of parts. Each part knows its own job, and this puts them in order."""
 
 import copy
-import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
@@ -12,11 +11,12 @@ from ..errors import InputError
 from ..io.disk import PathLike, new_file
 from ..limits import MAX_TRACE_CHARACTERS, MAX_TRACE_WORD_BYTES, check_text, check_traceable_word
 from ..records import Step, record
-from ..stages.clean import Changes
-from ..stages.decode import Decoded, decoded_text, look_up
+from ..stages.clean import Changes, Cleaned, CleanStep
+from ..stages.decode import Decoded, DecodeId, decoded_text, look_up
+from ..stages.helpers.spans import Tracked
 from ..stages.ids import Token
 from ..stages.pairs import Ranks
-from ..stages.split import Word
+from ..stages.split import Dropped, Word
 from .mappings import ForgetsCaches
 from .parts.added import AddedToken, AddedTokens
 from .parts.cleaning import Cleaning
@@ -61,6 +61,8 @@ class ComposedTokenizer(ForgetsCaches):
     space_settings: Mapping[str, bool] = field(default_factory=dict)
     """The settings of transformers that decide where a space is added: `add_prefix_space` at the
     start of a text, and `legacy` after an added token."""
+    decoder: Callable[[Sequence[str]], str] | None = None
+    """What makes one text of some pieces. With None, the model's spelling does."""
     tidy: Callable[[str], str] | None = None
     """A last change to decoded text."""
     live_encode: Callable[[str], Sequence[int]] | None = None
@@ -95,7 +97,7 @@ class ComposedTokenizer(ForgetsCaches):
 
     def roles_of(self, id: int) -> tuple[str, ...]:
         """Which of "start", "end", "padding" and "unknown" this id is used as."""
-        unknown = getattr(self.model, "unknown", None)
+        unknown = self.model.unknown
         used_as = {
             "start": id in self.framing.before,
             "end": id in self.framing.after,
@@ -162,17 +164,28 @@ class ComposedTokenizer(ForgetsCaches):
         if len(text) > MAX_TRACE_WORD_BYTES // 4:  # refuse by the quick route, before the slow one
             for word in self.words(text):
                 check_traceable_word(word if isinstance(word, str) else "")
-        parts = yield from self.added.steps(text, self.cleaning.steps, self.splitting.prepare)
-        numbers = itertools.count()
-        for part in parts:
-            if part.token:
-                yield part.word(next(numbers))
-                continue
-            for step in self.splitting.steps(part.text):
-                if isinstance(step, Word) and len(parts) > 1:  # each part counted from 0
-                    start = part.start + step.start
-                    step = Word(next(numbers), step.text, step.branch, start, step.spans)
-                yield step
+        parts = yield from self.added.steps(text, self.cleaning.steps)
+        found: list[Word | Dropped] = []
+        words = start = 0
+        for place, (part, token) in enumerate(parts):
+            steps: Iterable[CleanStep | Word | Dropped]
+            if token:
+                steps = [token.word(part)]
+            else:
+                steps = self.model.in_context(self.splitting.steps(part, place == 0))
+            for step in steps:
+                if isinstance(step, CleanStep):
+                    yield step
+                    continue
+                if isinstance(step, Word):
+                    if place > 0:  # each part counted from 0
+                        step = replace(step, word=words, start=start + step.start)
+                    words += 1
+                found.append(step)
+            start += len(part.text)
+        whole = Tracked.joined([part for part, _ in parts])
+        yield Cleaned(text, whole.text, tuple(whole.spans))
+        yield from found
 
     def word_steps(self, word: Word) -> Iterator[Step]:
         """One word's records, ending in its tokens."""
@@ -184,14 +197,14 @@ class ComposedTokenizer(ForgetsCaches):
 
     def decode_steps(self, ids: Iterable[int]) -> Iterator[Step]:
         """Lazily, the records of decoding."""
-        for step in self.spelling.decode_steps(ids, self._decoded_pieces):
-            if self.tidy and isinstance(step, Decoded):
-                step = replace(step, text=self.tidy(step.text))
+        pieces = []
+        for step in self.spelling.decode_steps(ids, self.pieces):
+            if isinstance(step, DecodeId):
+                pieces.append(step.piece)
+            elif isinstance(step, Decoded):
+                text = self.decoder(pieces) if self.decoder else step.text
+                step = replace(step, text=self.tidy(text) if self.tidy else text)
             yield step
-
-    @property
-    def _decoded_pieces(self) -> Mapping[int, str]:
-        return self.pieces
 
     # The quick route.
 
@@ -270,6 +283,11 @@ class ComposedTokenizer(ForgetsCaches):
     def has_clip_rules(self) -> bool:
         """Whether `rules` are CLIP's own, with its ids, whatever the cleaning and the padding."""
         return self.rules is not None and self.rules.table is shipped_table()
+
+    @property
+    def is_original_clip(self) -> bool:
+        """Whether this is CLIP as its authors run it: its rules, and its cleaning with ftfy."""
+        return self.has_clip_rules and self.cleaning.is_clips and not self.what_if
 
     def need_rules(self, asker: str) -> Merges:
         """`rules`, or an error that says that `asker` is about merge rules."""

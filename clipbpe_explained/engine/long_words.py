@@ -31,18 +31,24 @@ def merge_any_length(
 
 
 class History:
-    """One word's merging, from which the symbols at any moment can be rebuilt."""
+    """One word's merging, from which the symbols at any moment can be rebuilt.
 
-    leftmost = False
-    """Whether each merge is in one place, the leftmost of those with the best rank."""
+    With `leftmost`, each merge is in one place. A right part loses its `prefix` in a merge.
+    """
 
     def __init__(
-        self, symbols: Sequence[str], ranks: Ranks, word: int, leftmost: bool = False
+        self,
+        symbols: Sequence[str],
+        ranks: Ranks,
+        word: int,
+        leftmost: bool = False,
+        prefix: str = "",
     ) -> None:
-        self.leftmost = leftmost
+        self.leftmost, self.prefix = leftmost, prefix
         self.symbols, self.word = tuple(symbols), word
+        self._bare = [symbol.removeprefix(prefix) for symbol in symbols]
         self.ranks = _RanksMet(ranks)
-        self.merges = list(merge_in_place(list(symbols), self.ranks, one_place=leftmost))
+        self.merges = [*merge_in_place([*symbols], self.ranks, one_place=leftmost, prefix=prefix)]
         self.ranks.table = {}
         self._latest: tuple[int, tuple[str, ...]] = (0, self.symbols)
 
@@ -55,15 +61,19 @@ class History:
             before = Replayed(self, partial(self.symbols_after, done))
             after = Replayed(self, partial(self.symbols_after, done + 1))
             candidates = Replayed(self, partial(self.candidates_after, done))
-            yield MergeStep(self.word, pair, self.ranks[pair], places, before, after, candidates)
+            facts = pair, self.ranks[pair], places, before, after, candidates
+            yield MergeStep(self.word, *facts, prefix=self.prefix)
         yield stopped(self.symbols_after(len(self.merges)), word=self.word)
 
     def symbols_after(self, merges: int) -> tuple[str, ...]:
         if self._latest[0] != merges:
             gone = {slot for _, emptied in self.merges[:merges] for slot in emptied}
             cuts = [slot for slot in range(len(self.symbols) + 1) if slot not in gone]
-            self._latest = merges, tuple("".join(self.symbols[a:b]) for a, b in pairwise(cuts))
+            self._latest = merges, tuple(self._joined(a, b) for a, b in pairwise(cuts))
         return self._latest[1]
+
+    def _joined(self, start: int, end: int) -> str:
+        return self.symbols[start] + "".join(self._bare[start + 1 : end])
 
     def candidates_after(self, merges: int) -> tuple[AdjacentPair, ...]:
         return find_candidates(self.symbols_after(merges), self.ranks, word=self.word)

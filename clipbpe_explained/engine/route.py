@@ -52,7 +52,11 @@ class Route:
         ids: list[int] = []
         for place, part in enumerate(self.added.cut(text, self.cleaning.apply)):
             if isinstance(part, str):
-                ids += self.cache.ids_of_all(self.splitting.words(part, place == 0))
+                ids += self.stretch_ids(part, place == 0)
             else:
                 ids.append(part.id)
         return ids
+
+    def stretch_ids(self, cleaned: str, opens_text: bool) -> list[int]:
+        """The ids of the cleaned text between two added tokens."""
+        return self.cache.ids_of_all(self.splitting.words(cleaned, opens_text))

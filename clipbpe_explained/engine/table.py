@@ -22,7 +22,9 @@ from ..records import Pair
 from ..stages.bytes import BYTE_OF, WORD_END
 from ..stages.ids import END, FIRST_RULE_ID, START, vocabulary
 from ..stages.pairs import Ranks
-from .fast import Joins, joins_of
+from .fast import joins_of
+from .fast.queue import out_of_order
+from .fast.scanning import Joins
 from .mappings import ReadOnly, Subset
 
 
@@ -121,6 +123,11 @@ class MergeTable:
     def ranks(self) -> dict[Pair, int]:
         """The rank of every rule in the table, used or not."""
         return self.index(len(self)).ranks
+
+    @cached_property
+    def out_of_order(self) -> bool:
+        """Whether some rule comes before one that makes a part of it."""
+        return out_of_order(self.first(len(self)))
 
     def rank_of(self, pair: Pair) -> int | None:
         """The rank of one rule, used or not. None if the table does not have it.

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from itertools import accumulate, islice, product
 
 from ..engine.composed import ComposedTokenizer
-from ..engine.fast.queue import merge_in_place
-from ..engine.long_words import merge_any_length
-from ..engine.parts.leftmost_merges import LeftmostMerges, merge_one_by_one
 from ..engine.parts.merges import Merges
 from ..engine.parts.model import Model
 from ..engine.parts.spelling import Spelling
@@ -24,26 +21,9 @@ Route = frozenset[Pair]
 """Rules that are enough to build a piece from its bytes."""
 
 
-def merges_of(symbols: Sequence[str], ranks: Ranks, rules: Merges) -> list[MergeStep]:
-    """The records of merging `symbols` by `ranks`, in the way that `rules` merges."""
-    merge = merge_one_by_one if isinstance(rules, LeftmostMerges) else merge_any_length
-    return [step for step in merge(symbols, ranks) if isinstance(step, MergeStep)]
-
-
 def run(symbols: Sequence[str], ranks: Ranks, rules: Merges) -> tuple[list[str], list[Pair]]:
-    """The same without records: the symbols that are left, and each rule that was used."""
-    slots = list(symbols)
-    used = [pair for pair, _ in merge_in_place(slots, ranks, one_place=rules.one_place)]
-    return [symbol for symbol in slots if symbol], [*dict.fromkeys(used)]
-
-
-def halves(piece: str, suffix: str) -> list[Pair]:
-    """Every pair that a rule making `piece` could join.
-
-    >>> halves("cat</w>", "</w>")
-    [('c', 'at</w>'), ('ca', 't</w>')]
-    """
-    return [(piece[:at], piece[at:]) for at in range(1, len(piece.removesuffix(suffix)))]
+    """The symbols that are left after merging by `ranks`, and each rule that was used."""
+    return rules.run(symbols, ranks)
 
 
 def makers(piece: str, rules: Merges) -> list[Pair]:
@@ -52,21 +32,21 @@ def makers(piece: str, rules: Merges) -> list[Pair]:
     Where any pair may make it, only one ever does: the one that does when it is merged alone.
     """
     pairs = _joiners(piece, rules)
-    if pairs and isinstance(rules, LeftmostMerges):
-        _, used = run(rules.symbols_of(piece), rules.ranks, rules)
+    if pairs and rules.one_place and not (rules.spelling.prefix or rules.spelling.suffix):
+        _, used = rules.run(piece, rules.ranks)
         return [pair for pair in pairs if pair in used]
     return pairs
 
 
 def _joiners(piece: str, rules: Merges) -> list[Pair]:
-    pairs = [pair for pair in halves(piece, rules.spelling.suffix) if pair in rules.ranks]
+    pairs = [pair for pair in rules.spelling.halves(piece) if pair in rules.ranks]
     return sorted(pairs, key=lambda pair: rules.ranks[pair])
 
 
 def routes(piece: str, rules: Merges, known: dict[str, list[Route]]) -> list[Route]:
     """The ways in which the rules in use can build `piece`. Answers are kept in `known`."""
     is_one_byte = len(rules.spelling.data(piece)) == 1
-    if is_one_byte or len(piece.removesuffix(rules.spelling.suffix)) == 1:
+    if is_one_byte or not rules.spelling.halves(piece):
         return [frozenset()]
     if piece not in known:
         found = (
@@ -83,7 +63,7 @@ def absence(piece: str, tokenizer: ComposedTokenizer) -> str:
     rules = tokenizer.rules
     if rules is None or rules.by_piece:
         return _unlisted(piece, tokenizer)
-    ranks = map(rules.table.rank_of, halves(piece, rules.spelling.suffix))
+    ranks = map(rules.table.rank_of, rules.spelling.halves(piece))
     rank = min((rank for rank in ranks if rank is not None), default=None)
     if rank is None:
         reason = "no rule in the table makes it"

@@ -20,12 +20,13 @@ from ..limits import MAX_TRACE_CHARACTERS, check_text
 from ..loading.choosing import Choice, as_tokenizer
 from ..records import Pair, record
 from ..stages.ids import Origin, Token
+from ..stages.merge import MergeStep
 from ..stages.pairs import Ranks
 from ..traces.answer import Answer, about
 from ..traces.expected import Expected, Impossible, explain_expected
 from ..traces.trace import Steps, Trace, WordTrace
 from ..wording import counted, quote, quote_piece, quote_rule, quote_split, series
-from .rules import MAX_ROUTES, Route, broken_pairs, merges_of, routes, run
+from .rules import MAX_ROUTES, Route, broken_pairs, routes
 from .why_not_pieces import expected_pieces
 
 MAX_EVIDENCE = 20
@@ -176,12 +177,13 @@ def _run_with_only(
     rivals: set[Pair] = set()
     in_order = True
     for word in traced.words:
-        merges = merges_of(word.symbols, needed, model)
+        steps = model.merge_steps(word.symbols, needed)
+        merges = [step for step in steps if isinstance(step, MergeStep)]
         in_order &= all(one.rank < two.rank for one, two in pairwise(merges))
         for step, _, pair, _ in broken_pairs(word.symbols, merges):
             if pair in model.ranks and (model.ranks[pair] <= step.rank or not in_order):
                 rivals.add(pair)
-        result = run(word.symbols, needed, model)[0] or _pieces(word)
+        result = model.run(word.symbols, needed)[0] or _pieces(word)
         rivals.update(pair for pair in pairwise(result) if pair in model.ranks)
         pieces += _entries(result, word, model)
     return pieces, [*rivals - needed.keys()], in_order

@@ -42,7 +42,8 @@ def expected_pieces(
             whole[end] = token.piece
     for part, end in zip(parts, ends, strict=True):
         suffix = tokenizer.spelling.suffix if end in final else ""
-        piece = whole.get(end) or tokenizer.spelling.piece(part) + suffix
+        prefix = "" if starts[end] == 0 or starts[end] in final else tokenizer.spelling.prefix
+        piece = whole.get(end) or prefix + tokenizer.spelling.piece(part) + suffix
         if end not in whole and piece not in tokenizer.vocab:
             shown = quote_piece(piece, tokenizer.spelling.alphabet)
             raise Impossible(f"{shown} is not a token: {absence(piece, tokenizer)}.")

@@ -1,36 +1,26 @@
-"""Reading SentencePiece's own .model file. `sentencepiece_json.py` reads Hugging Face's form."""
+"""Reading SentencePiece's own .model file."""
 
 import math
 import re
+import reprlib
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from ..engine.mappings import ReadOnly
+from ..engine.composed import ComposedTokenizer
 from ..engine.parts.added import AddedToken, AddedTokens
-from ..engine.parts.cleaning import Fix
+from ..engine.parts.cleaning import Cleaning, Fix, spacing, stripping
 from ..engine.parts.leftmost_merges import PieceTable
+from ..engine.parts.merges import Merges
+from ..engine.parts.model import Model
+from ..engine.parts.spelling import BYTE_PIECES, MARK, MarkSpelling, unmarked
+from ..engine.parts.splitting import Splitting
 from ..errors import DamagedFileError, MissingPackageError
-from ..sentencepiece.bpe_model import FallbackMerges
+from ..sentencepiece.carrying import CarryingUnigram
 from ..sentencepiece.charsmap import LongestFirst
-from ..sentencepiece.cleaning import (
-    PREFIX,
-    UNMARK,
-    ChunkedFix,
-    MarkCleaning,
-    MarkSplitting,
-    replacing,
-    stripping,
-    where_no_piece_crosses,
-)
 from ..sentencepiece.decoding import ModelDecoder
 from ..sentencepiece.rounding import single
-from ..sentencepiece.spelling import BYTE_PIECES, MARK, MarkSpelling, unmarked
-from ..sentencepiece.tokenizer import CarryingTokenizer, SentencePieceTokenizer
-from ..sentencepiece.unigram_model import Unigram
+from ..sentencepiece.spaces import PREFIX, UNMARK, where_no_piece_crosses
 from .json_file import UnsupportedError
-from .sentencepiece_json import build as build
-from .sentencepiece_json import fallback_problem
-from .sentencepiece_json import is_sentencepiece as is_sentencepiece
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 """The types of piece."""
@@ -46,7 +36,7 @@ def is_model_file(data: bytes) -> bool:
     return bool(found and data[4 + found[1][0] :][:1] == b"\x15")
 
 
-def read_model(data: bytes, name: str, source: object) -> SentencePieceTokenizer:
+def read_model(data: bytes, name: str, source: object) -> ComposedTokenizer:
     """The tokenizer in the bytes of a .model file. Errors call the file `source`."""
     return _ModelFile(data, source).tokenizer(name)
 
@@ -107,7 +97,6 @@ class _ModelFile:
             "a denormalizer": self.proto.denormalizer_spec.precompiled_charsmap,
             f"no piece for {MARK}": MARK not in scores[NORMAL] and MARK not in scores[USER_DEFINED],
             "a space inside a user-defined piece": any(" " in p for p in scores[USER_DEFINED]),
-            "BPE but no byte_fallback": is_bpe and not settings.byte_fallback,
             "BPE and unused pieces": is_bpe and scores[UNUSED],
             "a control piece of one character": any(len(p) == 1 for p in scores[CONTROL]),
         }
@@ -115,53 +104,62 @@ class _ModelFile:
             if found:
                 self.refuse(what)
 
-    def tokenizer(self, name: str) -> SentencePieceTokenizer:
-        tokenizer = self._bpe(name) if self.settings.model_type == BPE else self._unigram(name)
+    def tokenizer(self, name: str) -> ComposedTokenizer:
+        fixes, whole = [*self._fixes()], self.scores[USER_DEFINED]
+        model: Model
+        if self.settings.model_type == BPE:
+            model, pieces = self._bpe(), self.scores[NORMAL]
+            fixes.append(UNMARK)
+            added = [AddedToken(p, self.vocab[p], special=False, normalized=True) for p in whole]
+        else:
+            model, pieces, added = self._unigram(), self.scores[NORMAL] | whole, []
+        return ComposedTokenizer(
+            name,
+            model,
+            cleaning=Cleaning(fixes),
+            splitting=Splitting(UNMARK, where_no_piece_crosses(pieces)),
+            added=AddedTokens(added, unmarked),
+            named_ids=self._named_ids(),
+            decoder=self._decoder(),
+        )
+
+    def _named_ids(self) -> dict[str, int]:
         settings, controls = self.settings, self.scores[CONTROL]
         named = {"start": settings.bos_piece, "end": settings.eos_piece}
         named["padding"] = settings.pad_piece
         ids = {role: self.vocab[piece] for role, piece in named.items() if piece in controls}
-        tokenizer = tokenizer.replaced(
-            named_ids=ReadOnly(ids | {"unknown": self.vocab[self._unknown]})
-        )
-        return tokenizer
+        return ids | {"unknown": self.vocab[self._unknown]}
 
     @property
     def _unknown(self) -> str:
         return next(iter(self.scores[UNKNOWN]))
 
-    def _unigram(self, name: str) -> SentencePieceTokenizer:
+    def _unigram(self) -> CarryingUnigram:
         normal = self.scores[NORMAL]
         # A user-defined piece gets a score that no split of it can beat.
         bonus = {p: single(0.1 * (len(p.encode()) - 1)) for p in self.scores[USER_DEFINED]}
-        model = Unigram(
+        return CarryingUnigram(
             self.vocab,
             normal | bonus,
-            self._spelling(),
+            MarkSpelling(byte_fallback=self.settings.byte_fallback),
             unknown=self._unknown,
             lowest=min(normal.values(), default=0.0),
-            in_32_bits=True,
         )
-        splitting = MarkSplitting(where_no_piece_crosses(model.scores))
-        cleaning = MarkCleaning(self._fixes())
-        return CarryingTokenizer(name, model, cleaning=cleaning, splitting=splitting)
 
-    def _bpe(self, name: str) -> SentencePieceTokenizer:
-        normal, whole = self.scores[NORMAL], self.scores[USER_DEFINED]
-        if problem := fallback_problem(normal, whole):
-            self.refuse(problem)
+    def _bpe(self) -> Merges:
+        normal = self.scores[NORMAL]
+        for piece in normal:
+            if "<0x" in piece and any(byte in piece for byte in BYTE_PIECES):
+                self.refuse(f"the piece {reprlib.repr(piece)}, which is made from a byte's piece,")
+        for character in sorted({*"".join(normal)}):
+            if character not in normal and character not in self.scores[USER_DEFINED]:
+                self.refuse(f"a piece that has {character!r}, which is no piece itself,")
         # Pieces with the same score share a rank, so that the leftmost goes first.
         rank_of = {score: rank for rank, score in enumerate(sorted({*normal.values()})[::-1])}
         table = PieceTable({piece: rank_of[score] for piece, score in normal.items()})
-        tokenizer = SentencePieceTokenizer(
-            name,
-            FallbackMerges(self.vocab, table, self._spelling()),
-            cleaning=MarkCleaning([*self._fixes(), UNMARK]),
-            splitting=MarkSplitting(where_no_piece_crosses(normal)),
-        )
-        added = (AddedToken(p, self.vocab[p], special=False, normalized=True) for p in whole)
-        tokenizer = tokenizer.replaced(added=AddedTokens(added, unmarked))
-        return tokenizer
+        if self.settings.byte_fallback:
+            return Merges(self.vocab, table, MarkSpelling(byte_fallback=True))
+        return Merges(self.vocab, table, MarkSpelling(), unknown=self._unknown, fuses_unknowns=True)
 
     def _fixes(self) -> Iterator[Fix]:
         normalizer = self.normalizer
@@ -175,21 +173,20 @@ class _ModelFile:
                 self.damaged("its precompiled_charsmap is not a table of replacements")
             if table.starts_a_key(" ") or b"  " in table.replacements:
                 self.refuse("a normalization rule from one space, or to two")
-            yield ChunkedFix("normalize", table.apply, chunks=table.chunks)
+            yield table.as_fix()
         if tidies:
             yield stripping(left=" ", right=" " + MARK)
-            yield replacing("collapse_whitespace", "  +", " ")
+            yield spacing("collapse_whitespace", "  +", " ")
             if normalizer.add_dummy_prefix:
                 yield PREFIX
 
-    def _spelling(self) -> MarkSpelling:
-        tidies, byte_fallback = self.normalizer.remove_extra_whitespaces, bool(self.scores[BYTE])
-        decoder = ModelDecoder(
+    def _decoder(self) -> ModelDecoder:
+        tidies = self.normalizer.remove_extra_whitespaces
+        return ModelDecoder(
             controls=frozenset(self.scores[CONTROL]),
             unknown=self._unknown,
             unknown_text=self.settings.unk_surface,
-            byte_fallback=byte_fallback,
+            byte_fallback=self.settings.byte_fallback,
             drops_first_space=self.normalizer.add_dummy_prefix or tidies,
             drops_all_first_spaces=tidies,
         )
-        return MarkSpelling(byte_fallback=byte_fallback, decoder=decoder)

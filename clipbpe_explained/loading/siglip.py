@@ -6,59 +6,55 @@ reads it.
 
 import re
 import string
-from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.added import AddedToken, AddedTokens
-from ..engine.parts.cleaning import Fix
-from ..sentencepiece.cleaning import (
-    PREFIX,
-    MarkCleaning,
-    MarkSplitting,
-    fix_steps,
-    replacing,
-    stripping,
-    where_no_piece_crosses,
-)
-from ..sentencepiece.decoding import FallbackDecoder
-from ..sentencepiece.spelling import MarkSpelling
-from ..stages.clean import CleanStep
-from ..stages.helpers.spans import Tracked
+from ..engine.parts.cleaning import Cleaning, Fix, prepending, replacing, spacing, stripping
+from ..engine.parts.decoding import Decoder, fuse, in_each, read_byte_pieces, strip
+from ..engine.parts.spelling import unmarked
+from ..engine.parts.splitting import Splitting
+from ..sentencepiece.carrying import CarryingUnigram
+from ..sentencepiece.spaces import UNMARK, where_no_piece_crosses
+from .json_file import UnsupportedError
 from .sentencepiece_files import read_model
 
-
-class SiglipCleaning(MarkCleaning):
-    def steps(self, text: Tracked) -> Iterator[CleanStep]:
-        """Only the stretch that opens the text gets a space, whatever cleaning took off it."""
-        opens_text = text.spans[0][0] == 0
-        yield from super().steps(text)
-        if opens_text and not text.text.startswith(" "):
-            yield from fix_steps(PREFIX, text)
+_FIRST_SPACE = replace(prepending(" ", if_missing=True), only_at_start=True)
+_DECODER = Decoder(
+    [
+        partial(in_each, unmarked),
+        read_byte_pieces,
+        fuse,
+        partial(in_each, partial(strip, " ", 1, 0)),
+    ]
+)
 
 
 def read_siglip(live: Any, name: str) -> ComposedTokenizer:
     """A tokenizer that cleans, splits and looks up as this `SiglipTokenizer` does."""
     tokenizer = read_model(live.sp_model.serialized_model_proto(), name, name)
     model = tokenizer.model
+    if not isinstance(model, CarryingUnigram):
+        raise UnsupportedError(f"{name}: SiglipTokenizer with a BPE model is not supported.")
     fixes = [Fix("lower", str.lower)] if live.do_lower_case else []
     fixes += [
         replacing("remove_punctuation", f"[{re.escape(string.punctuation)}]", ""),
-        replacing("collapse_whitespace", r"[\s\x1c-\x1f]+", " "),
+        spacing("collapse_whitespace", r"[\s\x1c-\x1f]+", " "),
         stripping(left=" ", right=" "),
         *(fix for fix in tokenizer.cleaning.fixes if fix.name == "normalize"),
-        replacing("collapse_whitespace", "  +", " "),
+        spacing("collapse_whitespace", "  +", " "),
         stripping(right=" "),
     ]
-    model.spelling = MarkSpelling(byte_fallback=True, decoder=FallbackDecoder(True))
-    pattern = where_no_piece_crosses(model.vocab)
     added = [
         AddedToken(token.content, id, token.special, token.single_word, token.lstrip, token.rstrip)
         for id, token in live.added_tokens_decoder.items()
     ]
-    tokenizer.opening = " " + live.unk_token  # type: ignore[attr-defined]
     return tokenizer.replaced(
-        cleaning=SiglipCleaning(fixes),
-        splitting=MarkSplitting(pattern, prefix_space=True, only_first=True),
+        model=model.opened_with(" " + live.unk_token),
+        cleaning=Cleaning(fixes),
+        splitting=Splitting(UNMARK, _FIRST_SPACE, where_no_piece_crosses(model.vocab)),
         added=AddedTokens(added),
+        decoder=_DECODER,
     )

@@ -1,42 +1,32 @@
-"""Reading Hugging Face's tokenizer.json. A component is run exactly, or refused by name."""
+"""Reading Hugging Face's tokenizer.json. A component is run exactly, or refused by name.
+
+This file reads the model, the post-processor and the added tokens. `components.py` has the rest.
+"""
 
 import reprlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 
-from ..engine.byte_level import byte_level
-from ..engine.clip_checkpoint import are_clips, on_clips_table
+from ..engine.clip_checkpoint import has_clips_entries, on_clips_table
 from ..engine.composed import ComposedTokenizer
-from ..engine.parts import splitting
-from ..engine.parts.added import AddedToken
+from ..engine.parts.added import AddedToken, AddedTokens
+from ..engine.parts.cleaning import Cleaning
+from ..engine.parts.decoding import Decoder, renamed
+from ..engine.parts.framing import Framing
+from ..engine.parts.merges import Merges
+from ..engine.parts.model import Model
+from ..engine.parts.spelling import BYTE_OF_PIECE, MARK, ByteSpelling, MarkSpelling, Spelling
+from ..engine.parts.splitting import Cut, Splitting
+from ..engine.parts.whole_words import WholeWords
+from ..engine.table import MergeTable
 from ..errors import DamagedFileError
 from ..records import Pair
+from ..sentencepiece.spaces import where_no_piece_crosses
+from ..sentencepiece.unigram_model import Unigram
 from ..stages.bytes import ALPHABET, WORD_END
-from ..tiktoken.patterns import O200K, QWEN3_5, TEKKEN
-from ..wordpiece import BertTokenizer
+from ..wordpiece.model import LongestMatch
+from .components import flattened, read_cuts, read_decoding, read_fixes, written_spelling
 from .json_file import Node
-
-_NORMALIZERS = {
-    "NFC": "normalize",
-    "Lowercase": "lower",
-    "Replace": "collapse_whitespace",
-    "NFKC": "normalize_nfkc",
-}
-_POST_PROCESSORS = "ByteLevel", "RobertaProcessing", "BertProcessing", "TemplateProcessing"
-_CLIP_PATTERNS = splitting.CLIP, splitting.PLAIN_CLIP
-
-# Hugging Face's regular expressions are another dialect, so only these are taken on trust.
-_PATTERNS = {
-    "|".join(branches.values()): branches
-    for branches in (
-        splitting.GPT2,
-        splitting.QWEN2,
-        splitting.LLAMA3,
-        *_CLIP_PATTERNS,
-        O200K,
-        TEKKEN,
-        QWEN3_5,
-    )
-}
 
 
 def build(
@@ -46,15 +36,32 @@ def build(
 
     `exact_scores` is for Unigram scores that reach `tokenizers` as numbers, and not as a file.
     """
-    from . import sentencepiece_json
+    model = _model(document["model"], written_spelling(document), rules, exact_scores)
+    cleaning = Cleaning(read_fixes(document, model.spelling))
+    added = read_added(document["added_tokens"], model.vocab, len(document["model"]["vocab"].value))
+    for token in added:
+        if token.normalized and not cleaning.apply(token.content):
+            document.refuse(f"the added token {token.content!r:.40}, which the normalizer deletes,")
+    tokenizer = ComposedTokenizer(
+        name,
+        model,
+        cleaning=cleaning,
+        splitting=Splitting(*read_cuts(document, model.spelling, _harmless_cuts(model))),
+        framing=Framing(*read_framing(document["post_processor"])),
+        added=AddedTokens(added, cleaning.apply),
+        decoder=_decoder(document, added),
+    )
+    if has_clips_entries(tokenizer):
+        return on_clips_table(tokenizer)
+    return tokenizer
 
-    if sentencepiece_json.is_sentencepiece(document):
-        return sentencepiece_json.build(document, name, exact_scores=exact_scores)
-    model = document["model"]
-    kind = model_kind(model)
-    if kind not in ("BPE", "WordPiece"):
-        model.refuse(f"the model {kind:.40}", "only BPE, WordPiece and Unigram are")
-    return _byte_level(document, name, rules) if kind == "BPE" else _bert(document, name)
+
+def _decoder(document: Node, added: list[AddedToken]) -> Decoder:
+    changes = read_decoding(document)
+    if late := [token.content for token in added if token.normalized]:
+        cleaning = Cleaning(read_fixes(document, Spelling()))
+        changes.insert(0, partial(renamed, {content: cleaning.apply(content) for content in late}))
+    return Decoder(changes)
 
 
 def model_kind(model: Node) -> str:
@@ -68,164 +75,165 @@ def model_kind(model: Node) -> str:
     return "Unigram" if isinstance(model["vocab"].value, list) else "WordLevel"
 
 
-def flattened(node: Node, members: str) -> list[Node]:
-    """The components at `node`, with each `Sequence` replaced by its `members`."""
-    found, waiting = [], [] if node.value is None else [node]
-    while waiting:
-        part = waiting.pop()
-        if part["type"].need(str) == "Sequence":
-            waiting += reversed(part[members].items())
-        else:
-            found.append(part)
-    return found
+def _model(node: Node, written: Spelling, rules: list[Pair] | None, exact_scores: bool) -> Model:
+    """BPE and Unigram may take over the spelling that is `written`. Others get it done for them."""
+    match model_kind(node):
+        case "BPE":
+            return _bpe(node, written, rules)
+        case "Unigram":
+            return _unigram(node, written, exact_scores)
+        case "WordPiece":
+            return _wordpiece(node)
+        case "WordLevel":
+            return WholeWords(read_entries(node["vocab"]), node["unk_token"].need(str))
+        case other:
+            node.refuse(f"the model {other:.40}")
 
 
-def components(node: Node, members: str, supported: Collection[str]) -> list[Node]:
-    """`flattened`, with an error for any component that is not `supported`."""
-    found = flattened(node, members)
-    for part in found:
-        if (kind := part["type"].value) not in supported:
-            only = f"with this kind of model, only {', '.join(supported)}"
-            part.refuse(f"the {node.place} {kind:.40}", only)
-    return found
-
-
-def _byte_level(document: Node, name: str, rules: list[Pair] | None) -> ComposedTokenizer:
-    model = document["model"]
-    for option in ("dropout", "byte_fallback", "continuing_subword_prefix"):
-        if model[option].value:
-            model.refuse(f"BPE with {option}")
-    suffix = model["end_of_word_suffix"].get(str, "")
-    if suffix not in ("", WORD_END):
-        model.refuse(f"the end_of_word_suffix {suffix!r:.40}", f"only {WORD_END} is")
-    fixes = [*map(_fix, components(document["normalizer"], "normalizers", _NORMALIZERS))]
-    patterns, add_prefix_space = _splitting(document["pre_tokenizer"])
-    for decoder in components(document["decoder"], "decoders", ["ByteLevel", "Replace"]):
-        if decoder["type"].value == "Replace" and not _replaces(decoder, {"String": suffix}):
-            decoder.refuse("the decoder Replace", f"except of {WORD_END} by a space")
-
-    entries = read_entries(model["vocab"])
-    complete = all(symbol + end in entries for symbol in ALPHABET.values() for end in ("", suffix))
-    if model["unk_token"].value is not None and not complete:
-        fused = " and fuse_unk" if model["fuse_unk"].get(bool, False) else ""
-        model.refuse(f"BPE that lacks some bytes and relies on unk_token{fused}")
+def _bpe(node: Node, written: Spelling, rules: list[Pair] | None) -> Merges:
+    if node["dropout"].value:
+        node.refuse("BPE with dropout", "its ids are random")
+    entries = read_entries(node["vocab"])
+    spelling = _bpe_spelling(node, written, entries)
     if rules is None:
-        rules = read_rules(model["merges"].need(list), entries, f"{model.file}, merge")
-    ignore_merges = model["ignore_merges"].get(bool, False)
-    is_clip = suffix and not ignore_merges and are_clips(entries, rules)
-    tokenizer = byte_level(
+        rows, place = node["merges"].need(list), f"{node.file}, merge"
+        rules = read_rules(rows, entries, place, prefix=spelling.prefix)
+    if spelling.prefix and not all(right.startswith(spelling.prefix) for _, right in rules):
+        node["merges"].damaged("has a rule whose right part lacks the continuing_subword_prefix")
+    unknown = None
+    if node["unk_token"].value is not None and not _spells_everything(spelling, entries):
+        unknown = node["unk_token"].need(str)
+        if any(unknown in rule for rule in rules):
+            node.refuse(f"BPE with a rule that merges the unk_token {unknown!r:.40}")
+    table = MergeTable(rules)
+    return Merges(
         entries,
-        rules,
-        name=name,
-        added=read_added(document["added_tokens"], entries),
-        fixes=fixes,
-        patterns=patterns,
-        add_prefix_space=add_prefix_space,
-        suffix=suffix,
-        ignore_merges=ignore_merges,
-        framing=read_framing(document["post_processor"]),
+        table,
+        spelling,
+        unknown=unknown,
+        fuses_unknowns=node["fuse_unk"].get(bool, False),
+        whole_words_first=node["ignore_merges"].get(bool, False),
+        one_place=isinstance(spelling, MarkSpelling) or table.out_of_order,
     )
-    return on_clips_table(tokenizer) if is_clip else tokenizer
 
 
-def _replaces(component: Node, pattern: Mapping[str, str]) -> bool:
-    return bool(component["pattern"].value == pattern and component["content"].value == " ")
+def _bpe_spelling(node: Node, written: Spelling, entries: Mapping[str, int]) -> Spelling:
+    prefix = node["continuing_subword_prefix"].get(str, "")
+    suffix = node["end_of_word_suffix"].get(str, "")
+    fallback = node["byte_fallback"].get(bool, False) and any(p in entries for p in BYTE_OF_PIECE)
+    if fallback and (prefix or suffix):
+        node.refuse("BPE with byte_fallback and a prefix or a suffix")
+    if isinstance(written, ByteSpelling) and not (prefix or fallback) and suffix in ("", WORD_END):
+        return ByteSpelling(suffix=suffix)
+    if isinstance(written, MarkSpelling) and not (prefix or suffix) and MARK in entries:
+        return MarkSpelling(byte_fallback=fallback)
+    return Spelling(prefix, suffix, fallback)
 
 
-def _fix(normalizer: Node) -> str:
-    kind = normalizer["type"].need(str)
-    if kind == "Replace" and not _replaces(normalizer, {"Regex": r"\s+"}):
-        normalizer.refuse("the normalizer Replace", r"except of \s+ by a space")
-    return _NORMALIZERS[kind]
+def _spells_everything(spelling: Spelling, entries: Mapping[str, int]) -> bool:
+    """Whether the vocabulary has a symbol for each byte, so that nothing is ever unknown."""
+    if isinstance(spelling, ByteSpelling):
+        ends = "", spelling.suffix
+        return all(letter + end in entries for letter in ALPHABET.values() for end in ends)
+    return spelling.byte_fallback and all(piece in entries for piece in BYTE_OF_PIECE)
 
 
-def _splitting(node: Node) -> tuple[list[dict[str, str]], bool]:
-    """The patterns that cut a text, in order, and whether a space goes in front of it."""
-    parts = components(node, "pretokenizers", ["ByteLevel", "Digits", "Split"])
-    kinds = [part["type"].value for part in parts]
-    if kinds.count("ByteLevel") != 1 or kinds[-1] != "ByteLevel" or len(parts) > 8:
-        node.refuse("BPE whose pre_tokenizer is not a few cuts and then one ByteLevel")
-    *cuts, byte_level = parts
-    patterns = [*map(_pattern, cuts)]
-    if byte_level["use_regex"].get(bool, True):
-        patterns.append(splitting.GPT2)
-    elif "Split" not in kinds:
-        node.refuse("ByteLevel with neither use_regex nor a Split")
-    add_prefix_space = byte_level["add_prefix_space"].need(bool)
-    if add_prefix_space and cuts:
-        node.refuse(f"ByteLevel with add_prefix_space after {kinds[0]}")
-    return patterns, add_prefix_space
+def _harmless_cuts(model: Model) -> list[Cut]:
+    """Llama 2's BPE merges a whole text at once. These cuts give it words, and change no id."""
+    if not (isinstance(model, Merges) and isinstance(model.spelling, MarkSpelling)):
+        return []
+    drops_characters = model.unknown is None and not _spells_everything(model.spelling, model.vocab)
+    merges_bytes = any("<0x" in piece and piece not in BYTE_OF_PIECE for piece in model.vocab)
+    if drops_characters or merges_bytes or model.whole_words_first:
+        return []
+    return [where_no_piece_crosses(model.vocab)]
 
 
-def _pattern(cut: Node) -> dict[str, str]:
-    if cut["type"].value == "Digits":
-        each = cut["individual_digits"].need(bool)
-        return splitting.EACH_DIGIT if each else splitting.DIGIT_RUNS
-    branches = _PATTERNS.get(cut["pattern"]["Regex"].get(str, ""))
-    if branches is None:
-        known = "only the patterns of GPT-2, GPT-4o, CLIP, Qwen, Llama and Tekken are"
-        cut.refuse(f"Split by {cut['pattern'].value!r:.60}", known)
-    behavior, invert = cut["behavior"].need(str), cut["invert"].get(bool, False)
-    takes_everything = branches not in _CLIP_PATTERNS
-    if not ((behavior == "Removed" and invert) or (behavior == "Isolated" and takes_everything)):
-        cut.refuse(f"this Split with behavior {behavior:.40}")
-    return branches
+def _unigram(node: Node, written: Spelling, exact_scores: bool) -> Unigram:
+    rows = node["vocab"].need(list)
+    try:
+        scores = dict(rows)
+    except (TypeError, ValueError):
+        scores = {}
+    kinds = {*map(type, scores.values())}
+    if not scores or {*map(type, scores)} != {str} or not kinds <= {float, int}:
+        node["vocab"].damaged("should be a list of pieces, each with its score")
+    if "" in scores:
+        node["vocab"].damaged("has an empty piece")
+    if not all(type(score) in kinds and -1e30 < score < 1e30 for _, score in rows):
+        node["vocab"].damaged("has a score that is not a log probability")
+    if int in kinds:
+        scores = {piece: float(score) for piece, score in scores.items()}
+    unknown = None
+    if node["unk_id"].value is not None:
+        if not 0 <= (id := node["unk_id"].need(int)) < len(rows):
+            node["unk_id"].damaged("is not an id of the vocabulary")
+        unknown = rows[id][0]
+    fallback = node["byte_fallback"].get(bool, False)
+    spelling = Spelling(byte_fallback=fallback)
+    if isinstance(written, MarkSpelling) and MARK in scores:
+        spelling = MarkSpelling(byte_fallback=fallback)
+    # The trainer lists a special token twice if its spelling is in the training text.
+    vocab = {piece: id for id, (piece, _) in enumerate(rows)}
+    repeats = {id: piece for id, (piece, _) in enumerate(rows) if vocab[piece] != id}
+    if unknown in repeats.values():
+        node.refuse(f"a vocabulary that lists its unknown token {unknown!r:.40} twice")
+    return Unigram(
+        vocab,
+        scores,
+        spelling,
+        unknown=unknown,
+        lowest=float(min(score for _, score in rows)),
+        from_json=not exact_scores,
+        repeats=repeats,
+    )
 
 
-def _bert(document: Node, name: str) -> BertTokenizer:
-    model = document["model"]
-    normalizers = components(document["normalizer"], "normalizers", ["BertNormalizer"])
-    cuts = components(document["pre_tokenizer"], "pretokenizers", ["BertPreTokenizer"])
-    decoders = components(document["decoder"], "decoders", ["WordPiece"])
-    if len(normalizers) > 1 or not cuts:
-        model.refuse("WordPiece without a BertPreTokenizer, or with two normalizers")
-    entries, unknown = read_entries(model["vocab"]), model["unk_token"].need(str)
+def _wordpiece(node: Node) -> LongestMatch:
+    entries, unknown = read_entries(node["vocab"]), node["unk_token"].need(str)
     if unknown not in entries:
-        model["vocab"].damaged(f"lacks the unk_token {unknown!r:.40}")
-    if (longest := model["max_input_chars_per_word"].need(int)) < 0:
-        model["max_input_chars_per_word"].damaged("is negative")
-
-    def flag(option: str) -> bool:
-        return any(normalizer[option].need(bool) for normalizer in normalizers)
-
-    return BertTokenizer(
-        entries,
-        name=name,
-        lowercase=flag("lowercase"),
-        strip_accents=any(n["strip_accents"].get(bool, flag("lowercase")) for n in normalizers),
-        clean_text=flag("clean_text"),
-        handle_chinese_chars=flag("handle_chinese_chars"),
-        unk_token=unknown,
-        continuing_subword_prefix=model["continuing_subword_prefix"].need(str),
-        max_input_chars_per_word=longest,
-        cleanup=all(decoder["cleanup"].get(bool, True) for decoder in decoders),
-        added=read_added(document["added_tokens"], entries),
-        framing=read_framing(document["post_processor"]),
-    )
+        node["vocab"].damaged(f"lacks the unk_token {unknown!r:.40}")
+    if (longest := node["max_input_chars_per_word"].need(int)) < 0:
+        node["max_input_chars_per_word"].damaged("is negative")
+    spelling = Spelling(prefix=node["continuing_subword_prefix"].need(str))
+    return LongestMatch(entries, spelling, unknown, longest, restart=False)
 
 
 def read_framing(node: Node) -> tuple[list[int], list[int]]:
     """The ids that go before and after one text."""
-    processors = components(node, "processors", _POST_PROCESSORS)
-    framers = [processor for processor in processors if processor["type"].value != "ByteLevel"]
-    if not framers:
-        return [], []
-    framer, *others = framers
-    if others:
-        node.refuse("a second post_processor that adds tokens")
-    if framer["type"].value != "TemplateProcessing":
-        before, after = (framer[end].items()[1:] for end in ("cls", "sep"))
-        return [id.need(int) for id in before], [id.need(int) for id in after]
-    sides: list[list[int]] = [[]]
-    for item in framer["single"].items():
+    before: list[int] = []
+    after: list[int] = []
+    templated = False
+    for processor in flattened(node, "processors"):
+        kind = processor["type"].value
+        if kind == "ByteLevel":  # it only trims offsets
+            continue
+        if templated:  # `tokenizers` then takes each item of the template for a text
+            node.refuse(f"the post_processor {kind:.40} after a TemplateProcessing")
+        if kind == "TemplateProcessing":
+            first, last = _template(processor)
+            templated = True
+        elif kind in ("BertProcessing", "RobertaProcessing"):
+            first, last = processor["cls"].items()[1:], processor["sep"].items()[1:]
+        else:
+            node.refuse(f"the post_processor {kind:.40}")
+        before = [id.need(int) for id in first] + before
+        after += [id.need(int) for id in last]
+    return before, after
+
+
+def _template(node: Node) -> list[list[Node]]:
+    sides: list[list[Node]] = [[]]
+    for item in node["single"].items():
         if item["Sequence"].value is not None:
             sides.append([])
         else:
-            ids = framer["special_tokens"][item["SpecialToken"]["id"].need(str)]["ids"]
-            sides[-1] += [id.need(int) for id in ids.items()] or ids.need(list)
+            ids = node["special_tokens"][item["SpecialToken"]["id"].need(str)]["ids"]
+            ids.need(list)
+            sides[-1] += ids.items()
     if len(sides) != 2:
         node.refuse("a TemplateProcessing that does not hold the text exactly once")
-    return sides[0], sides[1]
+    return sides
 
 
 def read_entries(node: Node) -> dict[str, int]:
@@ -241,17 +249,21 @@ def read_entries(node: Node) -> dict[str, int]:
 
 
 def read_rules(
-    rows: Iterable[object], entries: Mapping[str, int], place: str, first: int = 0
+    rows: Iterable[object], entries: Mapping[str, int], place: str, first: int = 0, prefix: str = ""
 ) -> list[Pair]:
-    """Rules written as `"a b"` or `["a", "b"]`. An error names `place` and the row's number."""
+    """Rules written as `"a b"` or `["a", "b"]`. An error names `place` and the row's number.
+
+    With a `prefix` such as `##`, the right part has it, and loses it in the merge.
+    """
     rules = []
     for number, row in enumerate(rows, first):
         match row.split(" ") if isinstance(row, str) else row:
             case [str(left), str(right)] if left and right:
-                if left in entries and right in entries and left + right in entries:
+                made = left + right[len(prefix) :]
+                if left in entries and right in entries and made in entries:
                     rules.append((left, right))
                     continue
-                lacking = next(p for p in (left, right, left + right) if p not in entries)
+                lacking = next(p for p in (left, right, made) if p not in entries)
                 problem = f"needs {reprlib.repr(lacking)}, which the vocabulary lacks"
             case _:
                 problem = "is not two symbols with one space between"
@@ -262,16 +274,20 @@ def read_rules(
     return rules
 
 
-def read_added(node: Node, entries: Mapping[str, int]) -> list[AddedToken]:
+def read_added(node: Node, entries: Mapping[str, int], size: int) -> list[AddedToken]:
     """A list of added tokens.
 
     Hugging Face ignores the id that a file gives one. It takes the vocabulary's, or else counts on
-    from the vocabulary's size. A file that says otherwise has no single meaning.
+    from the vocabulary's `size`. A file that says otherwise has no single meaning.
     """
     tokens: dict[str, AddedToken] = {}
-    taken, next_id = set(entries.values()), len(entries)
+    taken, next_id = set(entries.values()), size
+    previous = None
     for item in node.items():
         content, id = item["content"].need(str), item["id"].need(int)
+        if item.value == previous:  # SigLIP lists <unk> twice in a row
+            continue
+        previous = item.value
         if not content or content in tokens:
             item.damaged("is empty, or repeats an earlier token")
         if id != (expected := entries.get(content, next_id)):

@@ -5,17 +5,19 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from ..engine.byte_level import byte_level
 from ..engine.clip import ClipTokenizer
 from ..engine.composed import ComposedTokenizer
 from ..engine.fast.queue import out_of_order
 from ..engine.parts import splitting
-from ..engine.parts.added import AddedToken
-from ..engine.plain import UNKNOWN, plain
+from ..engine.parts.added import AddedToken, AddedTokens
+from ..engine.parts.merges import Merges
+from ..engine.parts.spelling import ByteSpelling
+from ..engine.table import MergeTable
 from ..errors import InputError
 from ..records import Pair
 from ..stages.bytes import ALPHABET, WORD_END
 from ..stages.ids import END, START
+from ..stages.split import named_pattern
 from .json_file import Node
 from .tokenizer_json import read_entries, read_rules
 
@@ -65,16 +67,43 @@ def from_rules(
 ) -> ComposedTokenizer:
     """A tokenizer like "clip" or "gpt2" in all but its rules, or a "plain" one for `alphabet`."""
     if like == "plain":
-        tokenizer = plain(alphabet, rules, name=name)
+        tokenizer = _plain(alphabet, rules, name)
     elif like == "clip":
         tokenizer = ClipTokenizer.from_rules(rules, name=name)
     elif like == "gpt2":
-        pieces = [*ALPHABET.values(), *map("".join, rules), END]
-        vocab = {piece: id for id, piece in enumerate(pieces)}
-        tokenizer = byte_level(vocab, rules, name=name, added=[AddedToken(END, vocab[END])])
+        tokenizer = _like_gpt2(rules, name)
     else:
         raise InputError(f'like must be "clip" or "gpt2", or "plain" for characters, not {like!r}.')
     return tokenizer.replaced(document=partial(_document, like))
+
+
+UNKNOWN = "[UNK]"
+
+
+def _plain(alphabet: Iterable[str], rules: Sequence[Pair], name: str) -> ComposedTokenizer:
+    """BPE as textbooks show it: characters for symbols, no cleaning, and no end-of-word marker.
+
+    Ids go to the sorted `alphabet`, then to what each rule makes, and last to `[UNK]`.
+
+    >>> _plain("hug", [("u", "g")], "toy").encode("hug mug")
+    [1, 3, 4, 3]
+    """
+    pieces = dict.fromkeys([*sorted(set(alphabet)), *map("".join, rules), UNKNOWN])
+    vocab = {piece: id for id, piece in enumerate(pieces)}
+    model = Merges(vocab, MergeTable(rules), unknown=UNKNOWN)
+    at_whitespace = splitting.Splitting(named_pattern({"unspaced": r"\S+"}))
+    return ComposedTokenizer(name, model, splitting=at_whitespace)
+
+
+def _like_gpt2(rules: Sequence[Pair], name: str) -> ComposedTokenizer:
+    pieces = [*ALPHABET.values(), *map("".join, rules), END]
+    vocab, table = {piece: id for id, piece in enumerate(pieces)}, MergeTable(rules)
+    return ComposedTokenizer(
+        name,
+        Merges(vocab, table, ByteSpelling(), one_place=table.out_of_order),
+        splitting=splitting.Splitting(named_pattern(splitting.GPT2)),
+        added=AddedTokens([AddedToken(END, vocab[END])]),
+    )
 
 
 def _document(like: str, tokenizer: ComposedTokenizer) -> dict[str, Any]:

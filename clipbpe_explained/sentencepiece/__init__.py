@@ -1,4 +1,4 @@
-"""SentencePiece's two models: Unigram (T5, XLM-R) and BPE with byte fallback (Llama 2, Mistral).
+"""Unigram (T5, XLM-R), and the parts that SentencePiece puts around it and around its BPE.
 
 `bpe.load` reads real ones. A small Unigram tokenizer needs only each piece's log probability:
 
@@ -7,18 +7,17 @@
 (['h', 'ug', 's'], ['hu', 'g', 's'])
 """
 
-from .bpe_model import FallbackMerges
+from .carrying import CarryingUnigram
 from .lattice import Candidate, Lattice, Rival
-from .tokenizer import SentencePieceTokenizer, unigram
+from .tokenizer import unigram
 from .unigram_model import Unigram
 from .why_not import WhyNotScored
 
 __all__ = [
     "Candidate",
-    "FallbackMerges",
+    "CarryingUnigram",
     "Lattice",
     "Rival",
-    "SentencePieceTokenizer",
     "Unigram",
     "WhyNotScored",
     "unigram",

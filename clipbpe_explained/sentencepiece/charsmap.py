@@ -12,6 +12,7 @@ import regex
 
 from ..engine.fast import WordCache
 from ..engine.mappings import ForgetsCaches
+from ..engine.parts.cleaning import Fix
 from ..stages.bytes import any_bytes
 from ..stages.helpers.spans import Chunks
 
@@ -81,9 +82,10 @@ class CharsMap(ForgetsCaches):
         raise NotImplementedError
 
     def apply(self, text: str) -> str:
-        if _is_plain(text) and self.keeps_ascii:
-            return text
         return "".join([new for _, new in self.chunks(text)])
+
+    def as_fix(self) -> Fix:
+        return Fix("normalize", self.apply, find_chunks=self.chunks, spares_ascii=self.keeps_ascii)
 
 
 class LongestFirst(CharsMap):

@@ -1,18 +1,18 @@
-"""Pieces back to text, as each library does it."""
+"""Pieces back to text, as the sentencepiece library does it."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from .spelling import BYTE_OF_PIECE, MARK, unmarked
+from ..engine.parts.spelling import BYTE_OF_PIECE, MARK, unmarked
 
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
 class ModelDecoder:
-    """SentencePiece's own. Control pieces such as `</s>` vanish.
+    """Control pieces such as `</s>` vanish.
 
     >>> ModelDecoder({"</s>"}, "<unk>", " ? ")(["▁a", "<0xC3>", "<0xA9>", "<unk>", "</s>"])
     'aé ? '
@@ -43,39 +43,3 @@ class ModelDecoder:
 
     def _is_byte(self, piece: str) -> bool:
         return self.byte_fallback and piece in BYTE_OF_PIECE
-
-
-@dataclass(frozen=True)
-class MetaspaceDecoder:
-    """Hugging Face's `Metaspace`. It leaves a piece such as `<0xF0>` as it is."""
-
-    drops_first_spaces: bool
-
-    def __call__(self, pieces: Sequence[str]) -> str:
-        if self.drops_first_spaces and pieces:
-            pieces = [pieces[0].replace(MARK, ""), *pieces[1:]]
-        return unmarked("".join(pieces))
-
-
-@dataclass(frozen=True)
-class FallbackDecoder:
-    """Hugging Face's `Replace`, `ByteFallback`, `Fuse` and perhaps `Strip`, as Llama 2 has them.
-
-    One stray byte spoils the whole run of bytes that it is in.
-    """
-
-    drops_first_space: bool
-
-    def __call__(self, pieces: Sequence[str]) -> str:
-        parts: list[str] = []
-        for are_bytes, group in groupby(pieces, BYTE_OF_PIECE.__contains__):
-            if not are_bytes:
-                parts += map(unmarked, group)
-                continue
-            data = bytes(map(BYTE_OF_PIECE.__getitem__, group))
-            try:
-                parts.append(data.decode())
-            except UnicodeDecodeError:
-                parts.append("\ufffd" * len(data))
-        text = "".join(parts)
-        return text.removeprefix(" ") if self.drops_first_space else text

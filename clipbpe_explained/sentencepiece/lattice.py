@@ -13,7 +13,6 @@ from ..records import record
 from ..traces.causes import Cause, behind, spelled_in_bytes
 from ..traces.trace import WordEnd, WordTrace
 from ..wording import quote, series
-from .spelling import marked
 
 UNKNOWN_PENALTY = 10.0
 """A character with no piece of its own scores this much below the worst piece."""
@@ -246,21 +245,6 @@ class Lattice(WordEnd):
             return None
         banned = " that is not banned" if self.unbanned else ""
         return f"the vocabulary has no piece{banned} for {series([*lacking], limit=4)}"
-
-    def is_about(self, text: str) -> bool:
-        size, found = len(text), self.candidates
-        fit = all(
-            0 <= each.start < each.end <= size
-            and each.piece == self.text[each.start : each.end]
-            and abs(each.score) < 1e300
-            for each in found
-        )
-        if self.text not in (text, marked(text)) or not fit:
-            return False
-        starts = [each.start for each in found]
-        ends = [found[number].end for number in self.winners if 0 <= number < len(found)]
-        complete = len(set(starts)) == len(self.winners) == size
-        return complete and starts == sorted(starts) and ends == [*range(1, size + 1)]
 
 
 def quote_path(path: Sequence[Candidate]) -> str:

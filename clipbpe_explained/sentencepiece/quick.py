@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 
 from ..stages.bytes import utf8
-from .spelling import MARK
 
 SAFE_LEAD = 0.25
 """A path is given up once it must lose by this much, which is more than rounding can undo."""
@@ -43,7 +42,7 @@ class QuickSearch:
         """
         if not word.isascii():
             utf8(word)
-        word, size = word.replace(" ", MARK), len(word)
+        size = len(word)
         score_of, best_of, best_otherwise = scores.get, self.best.get, self.best_otherwise
         totals, starts, gap = [0.0] + [-math.inf] * size, [0] * (size + 1), SAFE_LEAD
         for start, character in enumerate(word):

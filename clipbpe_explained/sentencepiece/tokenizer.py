@@ -1,129 +1,15 @@
-"""The tokenizers that are made of SentencePiece's parts."""
+"""A small Unigram tokenizer, made by hand."""
 
 import math
-from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping
 from numbers import Real
 
 from ..engine.composed import ComposedTokenizer
-from ..engine.fast import WordCache
-from ..engine.parts.added import AddedToken
-from ..engine.parts.spelling import Spelling
+from ..engine.parts.spelling import MARK, MarkSpelling, Spelling
+from ..engine.parts.splitting import Splitting
 from ..errors import InputError
-from ..limits import check_text
-from ..records import Step
-from ..stages.clean import Changes
-from ..stages.split import Word
-from .cleaning import AT_EACH_SPACE, MarkSplitting
-from .rounding import RESET
-from .spelling import MARK, MarkSpelling, marked
-from .unigram_model import CarriedWord, Unigram
-
-
-class SentencePieceTokenizer(ComposedTokenizer):
-    """Unigram or BPE, with `▁` for a space. `bpe.load` makes one from a model's files."""
-
-    splitting: MarkSplitting
-
-    @cached_property
-    def _decoded_pieces(self) -> Mapping[int, str]:
-        """An added token that is looked for in cleaned text also decodes as cleaned."""
-        late = (token for token in self.added.tokens if token.normalized)
-        cleaned = {token.id: marked(self.added.normalize(token.content)) for token in late}
-        return {**self.pieces, **cleaned} if cleaned else self.pieces
-
-
-_Usual = tuple[Sequence[int], Sequence[str], float]
-"""A word's ids and its path, and how large a total carried into it can never change them."""
-
-
-class CarryingTokenizer(SentencePieceTokenizer):
-    """Unigram as SentencePiece itself runs it, with one 32-bit total for the whole text.
-
-    Where two splits of a word all but tie, the winner depends on the words before it.
-    """
-
-    model: Unigram
-    opening = ""
-    """A word that is run before each stretch between added tokens, and leaves only its total."""
-
-    def split_steps(self, text: str) -> Iterator[Step]:
-        total = self._first_total()
-        for step in super().split_steps(text):
-            if isinstance(step, Word) and self.added.token_of(step):
-                total = self._first_total()
-            elif isinstance(step, Word):
-                step = CarriedWord(
-                    step.word, step.text, step.branch, step.start, step.spans, carried=total[0]
-                )
-                self._advance(step.text, total)
-            yield step
-
-    def words_with_ids(self, text: str, changes: Changes) -> list[tuple[str, Sequence[int]]]:
-        return [*self._with_ids(self.words(text, changes))]
-
-    def _with_ids(self, words: Iterable[str | AddedToken]) -> Iterator[tuple[str, Sequence[int]]]:
-        total = self._first_total()
-        for word in words:
-            if isinstance(word, str):
-                yield word, self._advance(word, total)
-            else:
-                yield word.content, [word.id]
-                total = self._first_total()
-
-    def ids(self, text: str) -> list[int]:
-        ids: list[int] = []
-        for place, part in enumerate(self.added.cut(check_text(text), self.cleaning.apply)):
-            ids += self._stretch_ids(part, place == 0) if isinstance(part, str) else [part.id]
-        return ids
-
-    def encode(self, text: str, *, add_special_tokens: bool = False) -> list[int]:
-        ids = self.ids(text)
-        return [*self.framing.before, *ids, *self.framing.after] if add_special_tokens else ids
-
-    def _stretch_ids(self, cleaned: str, opens_text: bool) -> list[int]:
-        # No total can pass this, so there is usually no need to keep one.
-        ceiling = (len(self.opening) + len(cleaned) + 1) * self.model.largest_score
-        words, usual = self.splitting.words(cleaned, opens_text), self._usual
-        ids: list[int] = []
-        for word in words:
-            own_ids, _, up_to = usual[word]
-            if up_to <= ceiling:
-                return [id for _, found in self._with_ids(words) for id in found]
-            ids += own_ids
-        return ids
-
-    def _first_total(self) -> "array[float]":
-        total = array("f", [0.0])
-        if self.opening:
-            self._advance(self.opening, total)
-        return total
-
-    def _advance(self, word: str, total: "array[float]") -> Sequence[int]:
-        """The ids of `word`. Its score is added to `total[0]`."""
-        ids, path, up_to = self._usual[word]
-        model = self.model
-        if abs(total[0]) < up_to:
-            for part in path:
-                total[0] += model.scores.get(part, model.unknown_score)
-            return ids
-        lattice, total[0] = model.search(word, total[0])
-        return self._ids_of([each.piece for each in lattice.path])
-
-    @cached_property
-    def _usual(self) -> Mapping[str, _Usual]:
-        return WordCache(self._find_usual)  # type: ignore[arg-type, return-value]
-
-    def _find_usual(self, word: str) -> _Usual:
-        model = self.model
-        path, _, gap = model.quick.best_path(word, model.scores)
-        # Each of two rival totals is rounded at most once a character, by 2**-24 of its size.
-        largest = min(gap * 2**22 / len(word), RESET)
-        return self._ids_of(path), path, largest - len(word) * self.model.largest_score
-
-    def _ids_of(self, path: list[str]) -> list[int]:
-        return [*map(self.model.vocab.__getitem__, self.model.pieces_for(path))]
+from .spaces import AT_WHITESPACE_RUNS
+from .unigram_model import Unigram
 
 
 def unigram(scores: Mapping[str, float], *, name: str = "unigram") -> ComposedTokenizer:
@@ -148,6 +34,5 @@ def unigram(scores: Mapping[str, float], *, name: str = "unigram") -> ComposedTo
     floats = {piece: float(score) for piece, score in scores.items()}
     if not any(piece.startswith(MARK) for piece in scores):
         return ComposedTokenizer(name, Unigram(vocab, floats, Spelling(), unknown="<unk>"))
-    splitting = MarkSplitting(AT_EACH_SPACE, prefix_space=True, tidy=True)
     model = Unigram(vocab, floats, MarkSpelling(), unknown="<unk>")
-    return SentencePieceTokenizer(name, model, splitting=splitting)
+    return ComposedTokenizer(name, model, splitting=Splitting(*AT_WHITESPACE_RUNS))

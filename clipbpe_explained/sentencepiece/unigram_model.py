@@ -6,38 +6,30 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+from ..engine.mappings import ReadOnly
 from ..engine.parts.model import Model
 from ..engine.parts.spelling import Spelling
 from ..errors import InputError
-from ..records import Step, record
+from ..records import Step
 from ..stages.bytes import utf8
 from ..stages.helpers.spans import cover
 from ..stages.ids import Origin, Token
 from ..stages.split import Word
-from ..wording import quote
 from .lattice import UNKNOWN_PENALTY, Candidate, Lattice, best_arrivals, find_candidates
 from .quick import QuickSearch
-from .rounding import as_tokenizers_reads, single, single_arrivals
-from .spelling import MarkSpelling, byte_pieces, marked, unmarked
-
-CLOSE = 1e-11
-"""Totals that differ by less than this share of their size may swap places when rounded."""
-
-
-@record
-class CarriedWord(Word):
-    """A word, and the total score of the text before it, from which SentencePiece adds on."""
-
-    carried: float = 0.0
+from .rounding import as_tokenizers_reads
 
 
 class Unigram(Model):
     """`scores` has the log probability of each piece that a text may be split into.
 
     `unknown` is the piece for a run of characters that have none. `lowest` is the worst score
-    that counts in scoring those. For `in_32_bits` and `from_json`, see `rounding.py`.
+    that counts in scoring those. For `from_json`, see `rounding.py`. `repeats` are the earlier
+    ids of pieces that are listed twice: they can be decoded, but no text gets them.
     """
 
+    CLOSE = 1e-11
+    """Totals that differ by less than this share of their size may swap places when rounded."""
     scores_pieces = True
     banned: tuple[str, ...] = ()
 
@@ -49,43 +41,46 @@ class Unigram(Model):
         *,
         unknown: str | None,
         lowest: float | None = None,
-        in_32_bits: bool = False,
         from_json: bool = False,
+        repeats: Mapping[int, str] = ReadOnly(),
     ) -> None:
         super().__init__(vocab, spelling)
         self.real_scores = self.scores = scores
-        self.unknown, self.in_32_bits, self.from_json = unknown, in_32_bits, from_json
+        self.unknown, self.from_json, self.repeats = unknown, from_json, repeats
         self.longest = max(map(len, scores), default=1)
-        self.byte_fallback = isinstance(spelling, MarkSpelling) and spelling.byte_fallback
-        lowest = min(scores.values(), default=0.0) if lowest is None else lowest
-        penalised = (as_tokenizers_reads(lowest) if from_json else lowest) - UNKNOWN_PENALTY
-        self.unknown_score = single(penalised) if in_32_bits else penalised
+        if lowest is None:
+            lowest = min(scores.values(), default=0.0)
+        self.unknown_score = self._below(lowest)
         self.quick = QuickSearch(scores, self.unknown_score)
-        self.largest_score = max(abs(self.unknown_score), max(scores.values(), default=0.0))
-        """The most that one character can move a total, up or down."""
+
+    def pieces_with(self, added: Mapping[str, int]) -> Mapping[int, str]:
+        return ReadOnly({**self.repeats, **super().pieces_with(added)})
+
+    def _below(self, lowest: float) -> float:
+        if self.from_json:
+            lowest = as_tokenizers_reads(lowest)
+        return lowest - UNKNOWN_PENALTY
 
     def steps(self, word: Word) -> Iterator[Step]:
         """One word's records: its lattice, and its tokens."""
-        carried = word.carried if isinstance(word, CarriedWord) else 0.0
-        lattice, _ = self.search(word.text, carried, word=word.word)
+        lattice = self.lattice(word)
         if self.banned:
-            real, _ = self.unbanned().search(word.text, carried)
+            real = self.unbanned().lattice(word)
             lattice = replace(lattice, unbanned=tuple(each.piece for each in real.path))
         yield lattice
         yield from self.tokens_for(word, [each.piece for each in lattice.path])
 
-    def search(self, text: str, carried: float = 0.0, *, word: int = 0) -> tuple[Lattice, float]:
-        """The lattice of one word, and the total to carry into the next."""
-        utf8(text)
-        text = marked(text)
-        found = tuple(find_candidates(text, self.scores, self.unknown_score, self.longest))
-        if self.from_json:
-            found = tuple(map(_reread, found))
-        if self.in_32_bits:
-            winners, carried = single_arrivals(found, carried)
-        else:
-            winners = best_arrivals(found)
-        return Lattice(word, text, found, tuple(winners)), carried
+    def candidates(self, word: str) -> tuple[Candidate, ...]:
+        """Every piece that fits somewhere in `word`."""
+        utf8(word)
+        letters = self.spelling.letters(word)
+        found = find_candidates(letters, self.scores, self.unknown_score, self.longest)
+        return tuple(map(_reread, found) if self.from_json else found)
+
+    def lattice(self, word: Word) -> Lattice:
+        """The search through one word."""
+        found, letters = self.candidates(word.text), self.spelling.letters(word.text)
+        return Lattice(word.word, letters, found, tuple(best_arrivals(found)))
 
     def tokens_for(self, word: Word, path: Sequence[str]) -> Iterator[Token]:
         """The tokens for `path`, which spells `word` in pieces and unknown characters."""
@@ -94,7 +89,7 @@ class Unigram(Model):
             data = utf8(word.text[at : at + len(part)])
             at += len(part)
             pieces = [part] if known else self._stand_ins(part)
-            in_bytes = self.byte_fallback and not known
+            in_bytes = not known and pieces != [self.unknown]
             origin = Origin.LISTED if known or in_bytes else Origin.UNKNOWN
             for place, piece in enumerate(pieces):
                 own = data[place : place + 1] if in_bytes else data
@@ -129,22 +124,16 @@ class Unigram(Model):
                 yield part, True
 
     def _stand_ins(self, text: str) -> list[str]:
-        if self.byte_fallback:
-            return byte_pieces(text)
-        if self.unknown is None:
-            raise InputError(
-                f"The vocabulary has no piece for {quote(text)}, and no unknown token."
-            )
-        return [self.unknown]
+        return self.spelling.in_bytes(text, self.vocab) or [self.unknown_for(text)]
 
     # The quick route.
 
     def split(self, word: str) -> list[str]:
         if not word:
             return []
-        path, score, gap = self.quick.best_path(word, self.scores)
-        if self.in_32_bits or gap <= CLOSE * len(word) * (1 + abs(score)):
-            path = [each.piece for each in self.search(word)[0].path]
+        path, score, gap = self.quick.best_path(self.spelling.letters(word), self.scores)
+        if gap <= self.CLOSE * len(word) * (1 + abs(score)):
+            path = [each.piece for each in self.lattice(Word(0, word, "", 0, ())).path]
         return self.pieces_for(path)
 
     # What `why` asks.
@@ -158,7 +147,8 @@ class Unigram(Model):
     def score(self, tokens: Sequence[Token]) -> float:
         scores = []
         for token in tokens:
-            if token.piece in self.scores and token.data == utf8(unmarked(token.piece)):
+            letters = self.spelling.letters(token.data.decode(errors="surrogateescape"))
+            if token.piece in self.scores and token.piece == letters:
                 scores.append(self.scores[token.piece])
             else:  # a stand-in: each character counts once, at its first byte
                 scores += [self.unknown_score for byte in token.data if not 0x80 <= byte < 0xC0]
@@ -184,10 +174,10 @@ class Unigram(Model):
             raise InputError(
                 f"Unigram has no merge rules. Ban a piece, such as '▁fire', not {piece!r:.60}."
             )
-        for spelled in piece, marked(piece.replace("␣", " ")):
+        for spelled in piece, self.spelling.letters(piece.replace("␣", " ")):
             if spelled in self.real_scores:
                 return spelled
-        at_start = marked(" " + piece)
+        at_start = self.spelling.letters(" " + piece)
         hint = f" It does have {at_start!r}." if at_start in self.real_scores else ""
         raise InputError(f"The vocabulary has no piece {piece!r:.60} to ban.{hint}")
 

@@ -1,20 +1,16 @@
 """A tokenizer that gives tiktoken's ids."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from ..engine.composed import ComposedTokenizer
 from ..engine.mappings import ReadOnly
 from ..engine.parts.added import AddedToken, AddedTokens
 from ..engine.parts.cleaning import Cleaning, Fix
-from ..engine.parts.leftmost_merges import LeftmostMerges, PieceTable
+from ..engine.parts.leftmost_merges import PieceTable
+from ..engine.parts.merges import Merges
 from ..engine.parts.spelling import ByteSpelling
 from ..engine.parts.splitting import Splitting
-from ..stages.bytes import ALPHABET, utf8
 from ..stages.split import named_pattern
-
-
-def _spelled(data: bytes) -> str:
-    return data.decode("latin-1").translate(ALPHABET)
 
 
 def _whole_characters(text: str) -> str:
@@ -27,18 +23,6 @@ def _whole_characters(text: str) -> str:
 SURROGATES = Fix("fix_surrogates", _whole_characters, "[\ud800-\udbff][\udc00-\udfff]")
 
 
-class RankedBytes(LeftmostMerges):
-    """A word that is an entry is taken whole, even if no merges could have built it."""
-
-    whole_words_first = True
-
-    def _symbols(self, word: str) -> Sequence[str]:
-        return self._whole_piece(word)
-
-    def _whole_piece(self, word: str) -> str:
-        return _spelled(utf8(word))
-
-
 def from_ranks(
     ranks: Mapping[bytes, int],
     branches: Mapping[str, str],
@@ -49,18 +33,20 @@ def from_ranks(
 ) -> ComposedTokenizer:
     """`ranks` has all 256 bytes, and longer entries. An entry's id is its rank plus `first_id`.
 
+    A word that is an entry is taken whole, even if no merges could have built it.
     A special token in a text becomes its id, as with tiktoken's `allowed_special="all"`.
 
     >>> ranks = {bytes([byte]): byte for byte in range(256)} | {b"at": 256, b" cat": 257}
     >>> from_ranks(ranks, {"letters": " ?[a-z]+"}, name="toy").encode("cat cat")
     [99, 256, 257]
     """
-    vocab = rank_of = {_spelled(data): rank for data, rank in ranks.items()}
+    spelling = ByteSpelling()
+    vocab = rank_of = {spelling.piece(data): rank for data, rank in ranks.items()}
     if first_id:
         vocab = {piece: first_id + rank for piece, rank in rank_of.items()}
     return ComposedTokenizer(
         name,
-        RankedBytes(vocab, PieceTable(rank_of), ByteSpelling()),
+        Merges(vocab, PieceTable(rank_of), spelling, whole_words_first=True),
         cleaning=Cleaning([SURROGATES]),
         splitting=Splitting(named_pattern(branches)),
         added=AddedTokens(AddedToken(content, id) for content, id in special_tokens.items()),

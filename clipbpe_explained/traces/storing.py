@@ -37,14 +37,14 @@ def entries(steps: Sequence[Step]) -> Iterator[Any]:
         elif step.before.history is not stored:
             stored = step.before.history
             rules = [[left, right, rank] for (left, right), rank in stored.ranks.items()]
-            order = {"leftmost": True} if stored.leftmost else {}
+            options = {"leftmost": stored.leftmost, "prefix": stored.prefix}
             yield {
                 "kind": "LongMerges",
                 "word": step.word,
                 "symbols": stored.symbols,
                 "rules": rules,
                 "alphabet": step.alphabet,
-                **order,
+                **{name: value for name, value in options.items() if value},
             }
 
 
@@ -85,7 +85,8 @@ def _steps(entry: Any) -> list[Step]:
     rules = from_data(tuple[tuple[str, str, int], ...], entry.get("rules"))
     ranks = {(left, right): rank for left, right, rank in rules}
     leftmost = from_data(bool, entry.get("leftmost", False))
-    history = History(symbols, ranks, from_data(int, entry.get("word")), leftmost=leftmost)
+    prefix = from_data(str, entry.get("prefix", ""))
+    history = History(symbols, ranks, from_data(int, entry.get("word")), leftmost, prefix)
     alphabet = from_data(Alphabet, entry.get("alphabet", Alphabet.BYTES))
     merges = (step for step in history.steps() if isinstance(step, MergeStep))
     return [replace(step, alphabet=alphabet) for step in merges]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ..engine.parts.spelling import MARK
 from ..sentencepiece.lattice import Candidate, Lattice
-from ..sentencepiece.spelling import MARK
 from ..wording import visible
 from .palette import WINNER_TONE
 from .svg import Figure, line, rectangle, text, text_width

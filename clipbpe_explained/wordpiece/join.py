@@ -5,13 +5,12 @@ Case, deleted characters and the true spacing are gone for good.
 
 from collections.abc import Iterator, Sequence
 
+from ..engine.parts.decoding import BERT_RULES, MARKS_AFTER_SPACE
 from ..records import Step, record
 from ..stages.decode import Decoded
 
-_MARKS = [(" " + mark, mark) for mark in ".?!,"]
-PIPELINE_RULES = [(" ##", ""), *_MARKS, (" ' ", "'"), (' " ', '"'), ("''", "' '"), ('""', '" "')]
-BERT_RULES = [*_MARKS, (" ' ", "'"), (" n't", "n't"), (" 'm", "'m"), (" do not", " don't")]
-BERT_RULES += [(" " + ending, ending) for ending in ("'s", "'ve", "'re")]
+PIPELINE_RULES = [(" ##", ""), *MARKS_AFTER_SPACE]
+PIPELINE_RULES += [(" ' ", "'"), (' " ', '"'), ("''", "' '"), ('""', '" "')]
 
 
 @record
@@ -46,19 +45,3 @@ def tidy_spaces(text: str) -> str:
         if find != " do not":
             text = text.replace(find, put)
     return text
-
-
-def join_like_bert(tokens: Sequence[str], marker: str, *, cleanup: bool) -> Decoded:
-    """Hugging Face's way, in which a rule sees only one token and the space before it.
-
-    >>> join_like_bert(["cat", "##s", "'", "play"], "##", cleanup=True).text
-    "cats ' play"
-    """
-    parts = []
-    for place, token in enumerate(tokens):
-        if place:
-            token = token.removeprefix(marker) if token.startswith(marker) else " " + token
-        for find, put in BERT_RULES if cleanup else ():
-            token = token.replace(find, put)
-        parts.append(token)
-    return Decoded(" ".join(tokens), "".join(parts))

@@ -16,6 +16,8 @@ class LongestMatch(Model):
     """`limit` is the most characters that a word may have. With `restart`, the rest of a word
     that cannot be continued is tried as a new word."""
 
+    unknown: str
+
     def __init__(
         self,
         vocab: Mapping[str, int],

@@ -23,7 +23,7 @@ from clipbpe_explained.data import CLIP_TABLE
 from clipbpe_explained.engine import fast
 from clipbpe_explained.engine.fast import clean as fast_clean
 from clipbpe_explained.engine.fast import queue
-from clipbpe_explained.engine.fast.patterns import finder
+from clipbpe_explained.engine.fast.patterns import stand_in
 from clipbpe_explained.engine.parts import splitting
 from clipbpe_explained.engine.table import ShippedTable
 from clipbpe_explained.stages.bytes import unspell
@@ -243,10 +243,10 @@ def test_a_huge_word_is_merged_a_window_at_a_time(tok, original, monkeypatch, wi
             assert tok.split_word(word) == expected
 
 
-@pytest.mark.parametrize("name", ["GPT2", "QWEN2", "LLAMA3", "CLIP", "EACH_DIGIT"])
+@pytest.mark.parametrize("name", ["GPT2", "QWEN2", "LLAMA3", "CLIP", "BERT"])
 @given(text=st.text(st.sampled_from(" \t\n\r\x0b\x1c\x7f'aSlL19<|>_^]\\-")))
 def test_ascii_text_is_cut_as_the_pattern_cuts_it(name, text):
     pattern = named_pattern(getattr(splitting, name))
-    quick = finder(pattern, ascii_only=True)
-    assert quick.__name__ == "findall"
-    assert quick(text) == [match[0] for match in pattern.finditer(text)]
+    quick = stand_in(pattern, ascii_only=True)
+    assert isinstance(quick, re.Pattern)
+    assert quick.findall(text) == [match[0] for match in pattern.finditer(text)]

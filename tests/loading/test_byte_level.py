@@ -14,7 +14,7 @@ from texts import HOSTILE
 from tokenizer_files import BYTE_LEVEL, BYTES, both, check_same, document, valid_text, written
 
 import clipbpe_explained as bpe
-from clipbpe_explained.engine.old_unicode import compose
+from clipbpe_explained.engine.old_unicode import normalize
 
 BPE_MODELS = [hub.GPT2, hub.ROBERTA, hub.SMOLLM2]
 MODELS = [*BPE_MODELS, hub.BERT, hub.MULTILINGUAL_BERT]
@@ -134,8 +134,7 @@ def test_model_options(tmp_path, entries, merges, options, text, expected):
 def test_a_rule_listed_before_its_parts(tmp_path):
     ours, theirs = both(tmp_path, document(["a", "b", "ab", "aba"], ["ab a", "a b"]))
     assert pieces(ours, "abab") == " ".join(theirs.encode("abab").tokens) == "aba b"
-    with pytest.raises(bpe.Error, match="cannot be shown"):
-        bpe.trace("abab", ours)
+    check_same(ours, theirs, "abab")
 
 
 symbols = st.text("ab", min_size=1, max_size=2)
@@ -196,12 +195,13 @@ def test_other_ways_of_splitting(tmp_path, components):
     check()
 
 
-def test_nfc_is_hugging_faces_for_every_character():
+@pytest.mark.parametrize("form", ["NFC", "NFD", "NFKC", "NFKD"])
+def test_normal_forms_are_hugging_faces_for_every_character(form):
     everything = "".join(map(chr, [*range(0xD800), *range(0xE000, sys.maxunicode + 1)]))
-    affected = regex.findall(r"\P{ccc=0}|\p{dt=canonical}", everything)
+    affected = regex.findall(r"\P{ccc=0}|\P{dt=none}", everything)
     apart = (hf.normalizers.NFD().normalize_str(character) for character in affected)
     text = " ".join([*apart, *(f"a\u0345{c}\u0301" for c in affected), "\U00011935\U00011930"])
-    assert compose(text) == hf.normalizers.NFC().normalize_str(text)
+    assert normalize(form, text) == getattr(hf.normalizers, form)().normalize_str(text)
 
 
 def test_clip_in_hugging_faces_files_has_no_ftfy(tmp_path, original):

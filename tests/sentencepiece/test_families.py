@@ -82,6 +82,8 @@ def test_scores_are_read_as_tokenizers_reads_them():
         {"add_dummy_prefix": False, "normalization_rule_name": "nmt_nfkc_cf"},
         {"remove_extra_whitespaces": False, "allow_whitespace_only_pieces": True},
         {"remove_extra_whitespaces": False, "add_dummy_prefix": False, "unk_surface": "?"},
+        {"model_type": "bpe"},
+        {"model_type": "bpe", "user_defined_symbols": ["ha"], "split_by_whitespace": False},
         {"model_type": "bpe", "byte_fallback": True, "split_by_whitespace": False},
         {"model_type": "bpe", "byte_fallback": True, "user_defined_symbols": ["ha", "▁▁", "ﬁ"]},
     ],
@@ -150,7 +152,7 @@ def test_each_pattern_in_a_tokenizer_json(name, tmp_path):
 def test_entries_that_no_merges_reach():
     ours, encode, _ = twins("llama3")
     assert len(encode(" việc")) == 1 and ours.encode(" việc") == encode(" việc")
-    *_, stop = ours.model.merge_steps(ours.spelling.symbols(" việc"))
+    *_, stop = ours.model.merge_steps(ours.spelling.symbols(" việc"), ours.ranks)
     assert len(stop.symbols) > 1
 
 

@@ -153,7 +153,7 @@ def test_framing(text, kept, dropped, padding, pooled_at):
 
 def test_steps_are_lazy_and_frozen():
     tok, started = bpe.ClipTokenizer(), []
-    tok.model.taken_whole = lambda word: started.append(word.text)
+    tok.model.is_whole = started.append
     token = next(step for step in tok.steps("one two") if isinstance(step, bpe.Token))
     assert started == ["one"]
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -20,7 +20,7 @@ from hub import hub_file
 from texts import FRAGMENTS
 
 from clipbpe_explained.data import CLIP_TABLE
-from clipbpe_explained.loading import rank_files, sentencepiece_files
+from clipbpe_explained.loading import rank_files, sentencepiece_files, tokenizer_json
 from clipbpe_explained.loading.json_file import Node
 from clipbpe_explained.stages.bytes import ALPHABET
 
@@ -120,7 +120,7 @@ def byte_level_json(ranks, pattern, normalizer=None):
 def of_json(text, name="made"):
     theirs = pytest.importorskip("tokenizers").Tokenizer.from_str(text)
     return Twins(
-        sentencepiece_files.build(Node.parse(text, name), name),
+        tokenizer_json.build(Node.parse(text, name), name),
         lambda text: theirs.encode(text, add_special_tokens=False).ids,
         lambda ids: theirs.decode(ids, skip_special_tokens=False),
     )

@@ -11,12 +11,12 @@ from texts import FRAGMENTS, awkward_text
 from word_list_cases import saved
 
 import clipbpe_explained as bpe
-from clipbpe_explained.engine.old_unicode import PUNCTUATION
 from clipbpe_explained.engine.parts.added import AddedToken
+from clipbpe_explained.engine.parts.cleaning import bert_fixes
+from clipbpe_explained.engine.parts.splitting import BERT
+from clipbpe_explained.stages.split import named_pattern
 from clipbpe_explained.wordpiece import BertTokenizer, Tokenizer, Vocab, read_bert_vocab
-from clipbpe_explained.wordpiece.bert import bert_fixes
 from clipbpe_explained.wordpiece.match import Restart
-from clipbpe_explained.wordpiece.tokenizer import word_pattern
 
 hf = pytest.importorskip("tokenizers")
 
@@ -103,13 +103,13 @@ def test_every_code_point_is_cleaned_alike(option, theirs):
     stem = "\U0001d165"  # a mark that is kept, and that NFD may move its neighbours past
     for start in range(0, len(EVERY_CHARACTER), 4096):
         text = cleaned = "".join(f"{stem}{c}{stem}x" for c in EVERY_CHARACTER[start : start + 4096])
-        for fix in fixes.values():
-            cleaned = fix(cleaned)
+        for fix in fixes:
+            cleaned = fix.apply(cleaned)
         assert cleaned.split("x") == normalizer.normalize_str(text).split("x")
 
 
 def test_every_code_point_is_split_alike():
-    pattern, theirs = word_pattern(PUNCTUATION, ""), hf.pre_tokenizers.BertPreTokenizer()
+    pattern, theirs = named_pattern(BERT), hf.pre_tokenizers.BertPreTokenizer()
     for start in range(0, len(EVERY_CHARACTER), 4096):
         text = "a".join(EVERY_CHARACTER[start : start + 4096])
         assert [m.span() for m in pattern.finditer(text)] == [

@@ -16,16 +16,13 @@ from ...stages.ids import END, FIRST_RULE_ID, START
 from ...stages.split import BRANCHES, PATTERN
 from .queue import merge_in_place as merge_in_place
 from .queue import merged as merged
-
-Joins = list[dict[int, int]]
-"""Rules as numbers: `joins[left][right]` is the id that those two ids merge into."""
+from .scanning import Joins, merge_numbers
 
 SHORT_WORD = 200
 """Up to this many bytes, rescanning a word after each merge is quicker than keeping a queue."""
 
 find_words = regex.compile("|".join(BRANCHES.values()), PATTERN.flags).findall
 _BYTE_IDS = bytes.maketrans(bytes(list(ALPHABET)), bytes(range(256)))
-_NO_RULE = 2**30 - 1
 
 
 class WordCache(dict[str, Sequence[int]]):
@@ -137,19 +134,8 @@ def joins_of(rules: Iterable[Pair], vocab: Mapping[str, int]) -> Joins | None:
 def merged_ids(data: bytes, joins: Joins, cutoff: int) -> tuple[int, ...]:
     """The ids of one word, using the rules that make ids below `cutoff`.
 
-    A rule's id is 512 + its rank, so the lowest id on offer is the next merge.
+    A rule's id is 512 + its rank, so the id that it makes can stand for its rank.
     """
-    ids = [*data.translate(_BYTE_IDS), -1]  # -1 joins nothing, and spares a test at each end
-    ids[-2] += 256  # the same byte with </w>
-    offers, row = [], joins[-1]  # offers[at] is what ids[at - 1] and ids[at] would make
-    for id in ids:
-        offers.append(row.get(id, _NO_RULE))
-        row = joins[id]
-    while (id := min(offers)) < cutoff:
-        at = offers.index(id)
-        del ids[at], offers[at]
-        ids[at - 1] = id
-        offers[at - 1] = joins[ids[at - 2]].get(id, _NO_RULE)
-        offers[at] = joins[id].get(ids[at], _NO_RULE)
-    ids.pop()
-    return tuple(ids)
+    ids = [*data.translate(_BYTE_IDS)]
+    ids[-1] += 256  # the same byte with </w>
+    return tuple(merge_numbers(ids, joins, range(cutoff)))

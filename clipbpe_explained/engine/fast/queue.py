@@ -5,7 +5,7 @@ look again after each place (`one_place`). That matters only if two rules share 
 can create a pair that outranks the rule being applied.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from heapq import heappop, heappush
 
 from ...records import Pair
@@ -15,27 +15,31 @@ WINDOW = 4096
 """The most symbols that are merged at a time."""
 
 
-def merged(symbols: Sequence[str], ranks: Ranks, *, one_place: bool = False) -> list[str]:
-    """A word's symbols when merging has finished.
+def merged(
+    symbols: Sequence[str], ranks: Ranks, *, one_place: bool = False, prefix: str = ""
+) -> list[str]:
+    """A word's symbols when merging has finished. A right part loses its `prefix` in a merge.
 
     >>> merged("cat", {("c", "a"): 1, ("a", "t"): 0})
     ['c', 'at']
     >>> merged("abab", {("ab", "a"): 0, ("a", "b"): 1}, one_place=True)
     ['aba', 'b']
     """
-    if len(symbols) > WINDOW and (pieces := _by_windows(symbols, ranks, one_place)):
+
+    def slots_of(part: Sequence[str]) -> list[str]:
+        slots = list(part)
+        for _ in merge_in_place(slots, ranks, one_place=one_place, prefix=prefix):
+            pass
+        return slots
+
+    if len(symbols) > WINDOW and (pieces := _by_windows(symbols, slots_of)):
         return pieces
-    return [symbol for symbol in _merged_slots(symbols, ranks, one_place) if symbol]
+    return [symbol for symbol in slots_of(symbols) if symbol]
 
 
-def _merged_slots(symbols: Sequence[str], ranks: Ranks, one_place: bool) -> list[str]:
-    slots = list(symbols)
-    for _ in merge_in_place(slots, ranks, one_place=one_place):
-        pass
-    return slots
-
-
-def _by_windows(symbols: Sequence[str], ranks: Ranks, one_place: bool) -> list[str] | None:
+def _by_windows(
+    symbols: Sequence[str], slots_of: Callable[[Sequence[str]], list[str]]
+) -> list[str] | None:
     """Merge a huge word a window at a time, to save memory. None if that would be inexact.
 
     Pieces are a word's true pieces if each two neighbours also come out so when merged alone. So
@@ -45,7 +49,7 @@ def _by_windows(symbols: Sequence[str], ranks: Ranks, one_place: bool) -> list[s
     one_copy: dict[str, str] = {}
     start, shared = 0, ""
     while True:
-        slots = _merged_slots(symbols[start : start + WINDOW], ranks, one_place)
+        slots = slots_of(symbols[start : start + WINDOW])
         if shared and slots[0] != shared:
             return None
         is_last = start + WINDOW >= len(symbols)
@@ -61,7 +65,7 @@ def _by_windows(symbols: Sequence[str], ranks: Ranks, one_place: bool) -> list[s
 
 
 def merge_in_place(
-    slots: list[str], ranks: Ranks, *, one_place: bool = False
+    slots: list[str], ranks: Ranks, *, one_place: bool = False, prefix: str = ""
 ) -> Iterator[tuple[Pair, list[int]]]:
     """Merge a word without rescanning it. Yield each rule applied, and the slots it emptied.
 
@@ -90,7 +94,7 @@ def merge_in_place(
         for left in places:
             right = following[left]
             if right < size and (slots[left], slots[right]) == pair:  # no earlier merge took a part
-                slots[left], slots[right] = pair[0] + pair[1], ""
+                slots[left], slots[right] = pair[0] + pair[1].removeprefix(prefix), ""
                 following[left], previous[following[right]] = following[right], left
                 offer(previous[left], left)
                 offer(left, following[left])

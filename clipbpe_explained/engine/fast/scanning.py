@@ -4,12 +4,36 @@ Both ways merge one place at a time: the lowest rank first and, among equals, th
 `offers` holds the rank of each two neighbours, from left to right.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from ...stages.pairs import Ranks
 
+Joins = list[dict[int, int]]
+"""Rules as numbers: `joins[left][right]` is the rank of that pair. The last row is empty."""
+
 _NO_RULE = 2**30 - 1
+
+
+def merge_numbers(symbols: list[int], joins: Joins, made: Sequence[int]) -> list[int]:
+    """Merge a word in place. `made[rank]` is what a rule makes; higher ranks are not in use.
+
+    >>> merge_numbers([0, 1, 1], [{1: 0}, {}, {}], made=[2])
+    [2, 1]
+    """
+    symbols.append(-1)  # an edge that joins nothing, so that neither end of the word needs a test
+    offers, row, cutoff = [], joins[-1], len(made)
+    for symbol in symbols:
+        offers.append(row.get(symbol, _NO_RULE))
+        row = joins[symbol]
+    while (best := min(offers)) < cutoff:
+        at = offers.index(best)
+        del symbols[at], offers[at]
+        symbols[at - 1] = joined = made[best]
+        offers[at - 1] = joins[symbols[at - 2]].get(joined, _NO_RULE)
+        offers[at] = joins[joined].get(symbols[at], _NO_RULE)
+    symbols.pop()
+    return symbols
 
 
 class PairScanner:
@@ -20,37 +44,23 @@ class PairScanner:
     [8, 6]
     """
 
-    def __init__(self, ranks: Ranks, vocab: Mapping[str, int]) -> None:
+    def __init__(self, ranks: Ranks, vocab: Mapping[str, int], prefix: str = "") -> None:
         self.numbers = {piece: number for number, piece in enumerate(vocab)}
         self.id_of = [*vocab.values()]
         no_rules: dict[int, int] = {}
-        self.rows = [no_rules] * (len(vocab) + 1)
-        """`rows[left][right]` is a rule's rank. The last row is the edge's."""
+        self.joins = [no_rules] * (len(vocab) + 1)
         self.made = [0] * (max(ranks.values(), default=0) + 1)
         for (left, right), rank in ranks.items():
             first = self.numbers[left]
-            if self.rows[first] is no_rules:
-                self.rows[first] = {}
-            self.rows[first][self.numbers[right]] = rank
-            self.made[rank] = self.numbers[left + right]
+            if self.joins[first] is no_rules:
+                self.joins[first] = {}
+            self.joins[first][self.numbers[right]] = rank
+            self.made[rank] = self.numbers[left + right.removeprefix(prefix)]
 
     def ids(self, word: Iterable[str]) -> list[int]:
         """The ids of a word's symbols after merging. A symbol that has none is a `KeyError`."""
-        rows, made = self.rows, self.made
-        # The last symbol is an edge that joins nothing, so neither end of the word needs a test.
-        symbols = [*map(self.numbers.__getitem__, word), -1]
-        offers, row = [], rows[-1]
-        for symbol in symbols:
-            offers.append(row.get(symbol, _NO_RULE))
-            row = rows[symbol]
-        while (best := min(offers)) < _NO_RULE:
-            at = offers.index(best)
-            del symbols[at], offers[at]
-            symbols[at - 1] = joined = made[best]
-            offers[at - 1] = rows[symbols[at - 2]].get(joined, _NO_RULE)
-            offers[at] = rows[joined].get(symbols[at], _NO_RULE)
-        symbols.pop()
-        return [*map(self.id_of.__getitem__, symbols)]
+        symbols = [*map(self.numbers.__getitem__, word)]
+        return [*map(self.id_of.__getitem__, merge_numbers(symbols, self.joins, self.made))]
 
 
 class PieceScanner:

@@ -11,7 +11,7 @@ import regex
 
 from ...records import Step
 from ...stages.bytes import any_bytes
-from ...stages.clean import Cleaned, CleanStep
+from ...stages.clean import CleanStep
 from ...stages.helpers.spans import Tracked, unchanged
 from ...stages.ids import Origin, Token
 from ...stages.split import Word
@@ -40,31 +40,22 @@ class AddedToken:
     normalized: bool = False
     """Looked for in the cleaned text, instead of the typed text."""
 
+    def word(self, text: Tracked) -> Word:
+        """The word for this token, found as `text`."""
+        return Word(0, text.text, "special" if self.special else "added", 0, tuple(text.spans))
+
     def token(self, word: Word) -> Token:
         """The record of this token, found as `word`."""
         origin = Origin.SPECIAL if self.special else Origin.LISTED
         return Token(word.word, self.id, self.content, any_bytes(word.text), word.span, origin)
 
 
-@dataclass(frozen=True)
-class Part:
-    """An added token, or the cleaned text between two of them."""
-
-    text: Tracked
-    start: int
-    """Where the part starts in the whole cleaned text."""
-    token: AddedToken | None
-
-    def word(self, index: int) -> Word:
-        """An added token's part, as word number `index`."""
-        branch = "special" if self.token and self.token.special else "added"
-        return Word(index, self.text.text, branch, self.start, tuple(self.text.spans))
+Part = tuple[Tracked, AddedToken | None]
+"""An added token as it was found, or the cleaned text between two of them."""
 
 
 class _Finder:
     """Finds the leftmost of some spellings, and the longest of those that start there."""
-
-    skips_specials = False
 
     def __init__(self, tokens: dict[str, AddedToken], *, skips_specials: bool = False) -> None:
         self.tokens, self.skips_specials = tokens, skips_specials
@@ -103,13 +94,12 @@ class _Finder:
 class AddedTokens:
     """A tokenizer's added tokens. `normalize` is its cleaning, without records.
 
+    With `skips_specials`, a special token's spelling in a text is taken as ordinary text.
+
     >>> mask = AddedToken("<mask>", 4, lstrip=True)
     >>> [getattr(part, "id", part) for part in AddedTokens([mask], str.lower).cut("A <mask> Cat")]
     ['a', 4, ' cat']
     """
-
-    skips_specials = False
-    """Whether a special token's spelling in a text is taken as ordinary text."""
 
     def __init__(
         self,
@@ -156,39 +146,25 @@ class AddedTokens:
             cleaned = normalize(text[start:end])
             yield from (late or cleaned[a:b] for a, b, late in self._cleaned.cut(cleaned))
 
-    def steps(
-        self, text: str, clean: Rewrite, finish: Rewrite = lambda part: ()
-    ) -> Generator[Step, None, list[Part]]:
-        """Yield the records of cleaning, and return the parts.
-
-        `finish` has its turn at each part after the last added token has been found.
-        """
+    def steps(self, text: str, clean: Rewrite) -> Generator[Step, None, list[Part]]:
+        """Yield the records of cleaning, and return the parts."""
         parts: list[Part] = []
-        size = 0
         for stretch, token in (yield from _cut(Tracked.typed(text), self._typed)):
-            found = [(stretch, token)]
-            if token is None:
+            if token:
+                parts.append((stretch, token))
+            else:
                 yield from clean(stretch)
-                found = yield from _cut(stretch, self._cleaned)
-            for part, added in found:
-                if added is None:
-                    yield from finish(part)
-                parts.append(Part(part, size, added))
-                size += len(part.text)
-        whole = Tracked.joined([part.text for part in parts])
-        yield Cleaned(text, whole.text, tuple(whole.spans))
+                parts += yield from _cut(stretch, self._cleaned)
         return parts
 
     def token_of(self, word: Word) -> AddedToken | None:
-        """The added token that `word` is, if `Part.word` made it."""
+        """The added token that `word` is, if `AddedToken.word` made it."""
         if word.branch not in ("special", "added"):
             return None
         return self._typed.tokens.get(word.text) or self._cleaned.tokens.get(word.text)
 
 
-def _cut(
-    text: Tracked, finder: _Finder
-) -> Generator[CleanStep, None, list[tuple[Tracked, AddedToken | None]]]:
+def _cut(text: Tracked, finder: _Finder) -> Generator[CleanStep, None, list[Part]]:
     """Return the parts of `text`, and report any whitespace that an added token swallowed."""
     parts, chunks, done = [], [], 0
     for start, end, token in finder.cut(text.text):

@@ -1,25 +1,28 @@
 """BPE as a model: everything from a word's symbols to its tokens, and the what-ifs."""
 
 import copy
-import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Self
 
 from ...errors import InputError
 from ...limits import check_count
 from ...records import Alphabet, Pair, Span, Step
 from ...stages.bytes import CharacterBytes, utf8
-from ...stages.merge import MergeStop, Stop
+from ...stages.helpers.spans import cover
+from ...stages.ids import Origin, Token
+from ...stages.merge import MergeStep, MergeStop, Stop
 from ...stages.pairs import Ranks, find_pairs
 from ...stages.split import Word
 from ..fast import SHORT_WORD
-from ..fast.queue import merged
+from ..fast.queue import merge_in_place, merged
 from ..fast.scanning import PairScanner, PieceScanner
 from ..long_words import merge_any_length
 from ..mappings import Without
 from ..table import MergeTable, RuleIndex
+from .leftmost_merges import PieceTable, merge_one_by_one
 from .model import Model
 from .spelling import MissingByte, Spelling
 
@@ -27,20 +30,33 @@ from .spelling import MissingByte, Spelling
 class Merges(Model):
     """The rules in `table`, with a `vocab` that has every piece that they make.
 
-    >>> Merges({"a": 0, "é": 1, "aé": 2}, MergeTable([("a", "é")])).split("aéa")
-    ['aé', 'a']
+    A symbol that `vocab` lacks is spelled in bytes, if `spelling` has byte fallback. Otherwise it
+    joins nothing and becomes the piece `unknown` or, if there is none, it is dropped.
+
+    >>> vocab = {"a": 0, "é": 1, "aé": 2, "?": 3}
+    >>> Merges(vocab, MergeTable([("a", "é")]), unknown="?").split("aéx")
+    ['aé', '?']
     """
 
     banned: tuple[Pair, ...] = ()
+    unknown_because = "the character is not in the alphabet"
+    fuses_unknowns = False
+    """Whether unknown neighbours become one token."""
     whole_words_first = False
     """Whether a word that is in the vocabulary is taken as it stands."""
-    by_piece = False
-    """Whether any pair that joins into an entry is a rule, with that entry's rank."""
     one_place = False
     """Whether to look for the best rule again after each place. See `fast/queue.py`."""
 
     def __init__(
-        self, vocab: Mapping[str, int], table: MergeTable, spelling: Spelling | None = None
+        self,
+        vocab: Mapping[str, int],
+        table: MergeTable,
+        spelling: Spelling | None = None,
+        *,
+        unknown: str | None = None,
+        fuses_unknowns: bool = False,
+        whole_words_first: bool = False,
+        one_place: bool = False,
     ) -> None:
         super().__init__(vocab, spelling)
         self.table = table
@@ -49,6 +65,21 @@ class Merges(Model):
         """Rules of this rank and above are not used."""
         self.real_cutoff = len(table)
         """The cutoff of the real tokenizer, which a what-if may have moved."""
+        self.unknown, self.fuses_unknowns = unknown, fuses_unknowns
+        self.whole_words_first = whole_words_first
+        self.one_place = one_place or self.by_piece or bool(self.spelling.prefix)
+
+    @property
+    def by_piece(self) -> bool:
+        """Whether any pair that joins into an entry is a rule, with that entry's rank."""
+        return isinstance(self.table, PieceTable)
+
+    @property
+    def mergeable(self) -> Mapping[str, int]:
+        """`vocab`, without any entries that are reserved, and that merging never makes."""
+        if isinstance(self.table, PieceTable):
+            return self.table.of_piece
+        return self.vocab
 
     @cached_property
     def index(self) -> RuleIndex:
@@ -57,61 +88,52 @@ class Merges(Model):
     @cached_property
     def ranks(self) -> Ranks:
         """The rules in use."""
-        ranks = self.index.ranks_below(self.cutoff)
+        ranks = self.table.ranks if self.by_piece else self.index.ranks_below(self.cutoff)
         return Without(ranks, self.banned) if self.banned else ranks
 
-    @cached_property
-    def scanner(self) -> PairScanner | PieceScanner | None:
-        """The quickest way to merge many short words, one place at a time, if it applies."""
-        if self.what_if:  # a what-if's few words would not repay the tables
-            return None
-        try:
-            return PairScanner(self.ranks, self.vocab)
-        except KeyError:  # a rule has a piece that the vocabulary lacks
-            return None
+    # The route with records.
 
     def steps(self, word: Word) -> Iterator[Step]:
         """One word's records: bytes, pairs, merges, ids."""
-        if self.taken_whole(word):
+        if self.is_whole(word.text):
             pieces: Sequence[str] = [self._whole_piece(word.text)]
             yield from self.added_steps(word, pieces[0])
         else:
             symbols = self._symbols(word.text)
-            yield from self._without_missing(word, self.spelling.map_bytes(word))
+            yield from self._character_steps(word)
             yield from self._labelled(find_pairs(symbols, self.ranks, word=word.word))
-            for step in self._labelled(merge_any_length(symbols, self.ranks, word=word.word)):
+            for step in self.merge_steps(symbols, self.ranks, word=word.word):
                 yield step
                 if isinstance(step, MergeStop):
                     pieces = step.symbols
-            self._check_order(word, pieces)
         yield from self.tokens_of(word, pieces)
 
     def added_steps(self, word: Word, piece: str) -> Iterator[Step]:
         yield MergeStop(word.word, (piece,), Stop.WHOLE, alphabet=self.spelling.alphabet)
 
-    def split(self, word: str) -> list[str]:
-        if self.is_whole(word):
-            return [self._whole_piece(word)]
-        return merged(self._symbols(word), self.ranks, one_place=self.one_place)
-
-    def ids(self, word: str) -> list[int]:
-        if self.scanner is None or not 0 < len(word) <= SHORT_WORD or self.is_whole(word):
-            return super().ids(word)
-        try:
-            return self.scanner.ids(self.spelling.symbols(word))
-        except KeyError:  # the vocabulary lacks one of its symbols
-            return super().ids(word)
-
-    def taken_whole(self, word: Word) -> bool:
-        """Whether `word` is looked up as it stands, without merging."""
-        return self.is_whole(word.text)
-
     def is_whole(self, word: str) -> bool:
-        listed = self.whole_words_first and self._whole_piece(word) in self.vocab
+        """Whether `word` is looked up as it stands, without merging."""
+        listed = self.whole_words_first and self.spelling.letters(word) in self.vocab
         return listed or word in self.specials
 
     def _whole_piece(self, word: str) -> str:
-        return self.specials.get(word) or self.spelling.piece(utf8(word))
+        return self.specials.get(word) or self.spelling.letters(word)
+
+    def merge_steps(
+        self, symbols: Sequence[str], ranks: Ranks, *, word: int = 0
+    ) -> Iterator[MergeStep | MergeStop]:
+        """The records of merging `symbols` by `ranks`, in this model's own way."""
+        if self.one_place:
+            prefix = self.spelling.prefix
+            return self._labelled(merge_one_by_one(symbols, ranks, word=word, prefix=prefix))
+        return self._labelled(merge_any_length(symbols, ranks, word=word))
+
+    def run(self, symbols: Sequence[str], ranks: Ranks) -> tuple[list[str], list[Pair]]:
+        """The same without records: the symbols that are left, and each rule that was used."""
+        slots = list(symbols)
+        merges = merge_in_place(slots, ranks, one_place=self.one_place, prefix=self.spelling.prefix)
+        used = dict.fromkeys(pair for pair, _ in merges)
+        return [symbol for symbol in slots if symbol], [*used]
 
     def _labelled(self, steps: Iterator[Any]) -> Iterator[Any]:
         """The stages take symbols to be bytes. For any other spelling, each record says so."""
@@ -120,36 +142,128 @@ class Merges(Model):
             return steps
         return (replace(step, alphabet=alphabet) for step in steps)
 
-    def _check_order(self, word: Word, pieces: Sequence[str]) -> None:
-        if self.one_place and list(pieces) != self.split(word.text):
-            raise InputError(
-                "The table lists a rule before one that makes its parts, and merges "
-                f"{word.text[:40]!r} in an order that cannot be shown. `encode` gives its ids."
-            )
+    def tokens_of(self, word: Word, pieces: Sequence[str]) -> Iterator[Token]:
+        if self.is_whole(word.text):
+            piece, data = self._whole_piece(word.text), utf8(word.text)
+            yield Token(word.word, self.vocab[piece], piece, data, word.span, Origin.LISTED)
+            return
+        sources = self._sources(word)
+        for piece, parts in self._entries(pieces):
+            data, spans = b"", []
+            for part in parts:
+                made = ""
+                while len(made) < len(part):  # take the first symbols that went into it
+                    symbol, own, span = next(sources)
+                    made = self.spelling.join((made, symbol)) if made else symbol
+                    data += own
+                    spans.append(span)
+            origin = Origin.LISTED if parts[0] in self.vocab else Origin.UNKNOWN
+            yield Token(word.word, self.vocab[piece], piece, data, cover(spans), origin)
 
-    # A symbol that the vocabulary lacks is dropped, as in Hugging Face.
+    def _sources(self, word: Word) -> Iterator[tuple[str, bytes, Span]]:
+        """Each of a word's first symbols, with the bytes that it holds and their typed span."""
+        for place, step in self._characters(word.text):
+            size = len(step.data) // len(step.symbols)  # a whole character, or one byte
+            for at, symbol in enumerate(step.symbols):
+                if self._keeps(symbol):
+                    yield symbol, step.data[at * size : (at + 1) * size], word.spans[place]
+
+    # Symbols that the vocabulary lacks.
 
     def _symbols(self, word: str) -> Sequence[str]:
-        return tuple(symbol for symbol in self.spelling.symbols(word) if symbol in self.vocab)
+        """A word's symbols before any merge."""
+        symbols = self.spelling.symbols(word)
+        if all(map(self.vocab.__contains__, symbols)):
+            return symbols
+        steps = self._characters(word)
+        return [symbol for _, step in steps for symbol in step.symbols if self._keeps(symbol)]
 
-    def _without_missing(self, word: Word, characters: Iterable[CharacterBytes]) -> Iterator[Step]:
-        for step, span in zip(characters, word.spans, strict=True):
-            missing = [symbol for symbol in step.symbols if symbol not in self.vocab]
-            if missing:
-                step = replace(step, symbols=tuple(s for s in step.symbols if s not in missing))
+    def _keeps(self, symbol: str) -> bool:
+        return self.unknown is not None or symbol in self.vocab
+
+    def _characters(self, text: str, word: int = 0) -> Iterator[tuple[int, CharacterBytes]]:
+        """Each character's place, and its symbols after byte fallback.
+
+        As in Hugging Face, an unknown character is held back behind any bytes that follow it.
+        """
+        held: list[tuple[int, CharacterBytes]] = []
+        for place, step in enumerate(self.spelling.map_bytes(text, word)):
+            is_known = step.symbols[0] in self.vocab or not self.spelling.byte_fallback
+            if not is_known and (pieces := self.spelling.in_bytes(step.character, self.vocab)):
+                yield place, replace(step, symbols=tuple(pieces))
+                continue
+            if is_known or not self.fuses_unknowns:
+                yield from held
+                held.clear()
+            if is_known or self.unknown is None:
+                yield place, step
+            else:
+                held.append((place, step))
+        yield from held
+
+    def _character_steps(self, word: Word) -> Iterator[Step]:
+        for place, step in self._characters(word.text, word.word):
+            dropped = [symbol for symbol in step.symbols if not self._keeps(symbol)]
+            if dropped:
+                step = replace(step, symbols=tuple(filter(self._keeps, step.symbols)))
             yield step
-            yield from (MissingByte(word.word, step.character, symbol, span) for symbol in missing)
+            for symbol in dropped:
+                yield MissingByte(word.word, step.character, symbol, word.spans[place])
 
-    def _byte_spans(self, word: Word) -> list[Span]:
-        if self.taken_whole(word):
-            return word.byte_spans
-        symbols = self.spelling.symbols(word.text)
-        kept = [symbol in self.vocab for symbol in symbols for _ in self.spelling.data(symbol)]
-        return list(itertools.compress(word.byte_spans, kept))
+    def _entries(self, symbols: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+        """The entry of the vocabulary for each token, and the last symbols that it stands for."""
+        for are_known, group in groupby(symbols, self.vocab.__contains__):
+            if are_known:
+                yield from ((symbol, [symbol]) for symbol in group)
+            elif self.fuses_unknowns:
+                run = [*group]
+                yield self.unknown_for(run[0]), run
+            else:
+                yield from ((self.unknown_for(symbol), [symbol]) for symbol in group)
+
+    # The quick route.
+
+    def split(self, word: str) -> list[str]:
+        if self.is_whole(word):
+            return [self._whole_piece(word)]
+        prefix = self.spelling.prefix
+        pieces = merged(self._symbols(word), self.ranks, one_place=self.one_place, prefix=prefix)
+        if self.unknown is None:
+            return pieces
+        return [entry for entry, _ in self._entries(pieces)]
+
+    def ids(self, word: str) -> list[int]:
+        if self.scanner is None or not 0 < len(word) <= SHORT_WORD or word in self.specials:
+            return super().ids(word)
+        if self.whole_words_first and (whole := self.spelling.letters(word)) in self.vocab:
+            return [self.vocab[whole]]
+        try:
+            return self.scanner.ids(self.spelling.symbols(word))
+        except KeyError:  # the vocabulary lacks one of its symbols
+            return super().ids(word)
+
+    @cached_property
+    def scanner(self) -> PairScanner | PieceScanner | None:
+        """The quickest way to merge many short words, one place at a time, if it applies."""
+        if self.what_if:  # a what-if's few words would not repay the tables
+            return None
+        if self.by_piece:
+            return PieceScanner(self.mergeable, self.vocab)
+        if not self.one_place and self.table.out_of_order:
+            return None
+        try:
+            return PairScanner(self.ranks, self.vocab, self.spelling.prefix)
+        except KeyError:  # a rule has a piece that the vocabulary lacks
+            return None
 
     # What-ifs. Each is a copy that shares the table, so it costs next to nothing to make.
 
     def with_cutoff(self, merges: int) -> Self:
+        if self.by_piece and merges != self.cutoff:
+            raise InputError(
+                "This tokenizer ranks the entries of its vocabulary, and has no table of rules to "
+                "cut short. Ban a merge instead, with `without`."
+            )
         other = copy.copy(self)
         other.cutoff = check_count("merges", merges)
         if other.cutoff > len(self.table):

@@ -1,19 +1,23 @@
 """A model turns one word into pieces of its vocabulary."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ...errors import InputError
-from ...records import Span, Step
+from ...records import Step
+from ...stages.bytes import utf8
 from ...stages.helpers.spans import as_typed, cover
 from ...stages.ids import Origin, Token
 from ...stages.split import Word
+from ...wording import quote
 from ..mappings import ForgetsCaches, ReadOnly
 from ..route import Route
 from .added import AddedTokens
 from .cleaning import Cleaning
 from .spelling import Spelling
 from .splitting import Splitting
+
+S = TypeVar("S", bound=Step)
 
 
 class Model(ForgetsCaches):
@@ -25,6 +29,8 @@ class Model(ForgetsCaches):
     """Whether it chooses by score. Then it writes `score_of` and `score`, and bans pieces."""
     specials: Mapping[str, str] = ReadOnly()
     """The words that are never split, and the piece for each."""
+    unknown: str | None = None
+    """The piece that stands in for what the vocabulary cannot spell."""
     unknown_because = "the vocabulary has no entry for it"
 
     def __init__(self, vocab: Mapping[str, int], spelling: Spelling | None = None) -> None:
@@ -42,6 +48,13 @@ class Model(ForgetsCaches):
     def route(self, added: AddedTokens, cleaning: Cleaning, splitting: Splitting) -> Route:
         """The quick route through these other parts, and then through this model."""
         return Route(added, cleaning, splitting, self.ids)
+
+    def in_context(self, steps: Iterator[S]) -> Iterator[S]:
+        """The records of splitting one stretch between added tokens.
+
+        A model whose work on a word depends on the words before it can note that in each `Word`.
+        """
+        return steps
 
     def steps(self, word: Word) -> Iterator[Step]:
         """One word's records, ending in its tokens."""
@@ -62,15 +75,21 @@ class Model(ForgetsCaches):
 
     def tokens_of(self, word: Word, pieces: Sequence[str]) -> Iterator[Token]:
         """The tokens for `pieces`, which spell `word`."""
-        spans, at = self._byte_spans(word), 0
+        spans, at = word.byte_spans, 0
         for piece in pieces:
             data = self.spelling.data(piece)
             span = cover(spans[at : at + len(data)])
             yield Token(word.word, self.vocab[piece], piece, data, span, Origin.LISTED)
             at += len(data)
 
-    def _byte_spans(self, word: Word) -> list[Span]:
-        return word.byte_spans
+    def unknown_for(self, text: str) -> str:
+        """`unknown`, or an error that names the `text` that needed it."""
+        utf8(text)  # half of a surrogate pair has an error of its own
+        if self.unknown is None or self.unknown not in self.vocab:
+            raise InputError(
+                f"The vocabulary has no piece for {quote(text)}, and no unknown token."
+            )
+        return self.unknown
 
     def verdict(self, steps: Sequence[Step]) -> str | None:
         """What `why` should say about a word as a whole, given the word's records."""

@@ -1,15 +1,20 @@
 """Splitting cuts cleaned text into words. No token ever crosses one of these cuts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import regex
 
 from ...stages.clean import CleanStep
-from ...stages.helpers.spans import Edit, Tracked
-from ...stages.split import Dropped, Word, named_pattern, split
-from ..fast.patterns import FindAll, finder
-from ..mappings import ForgetsCaches
+from ...stages.helpers.spans import Chunks, Tracked, unchanged
+from ...stages.split import Dropped, Word, named_pattern
+from ..fast.patterns import stand_ins
+from ..old_unicode import IDEOGRAPHS, PUNCTUATION, WHITESPACE
+from ..oniguruma import matches
+from .cleaning import Fix
 
 _SPACES = r"\s+(?!\S)|\s+"  # a run of spaces leaves its last one for the next word
 
@@ -45,73 +50,202 @@ PLAIN_CLIP = {
 }
 CLIP = {"special_spelling": r"<\|startoftext\|>|<\|endoftext\|>", **PLAIN_CLIP}
 
-EACH_DIGIT = {"number": r"\p{N}", "no_digits": r"\P{N}+"}
-DIGIT_RUNS = {"digits": r"\p{N}+", "no_digits": r"\P{N}+"}
+BERT = {
+    "ideograph": f"[{IDEOGRAPHS}](?![^{WHITESPACE}{PUNCTUATION}])",  # cleaning has set it apart
+    "word": f"[^{WHITESPACE}{PUNCTUATION}]+",
+    "punctuation": f"[{PUNCTUATION}]",
+}
+
+# The branches of words that no named branch of a pattern took.
+WHOLE, MATCH, REST, JOINED = "whole", "match", "rest", "joined"
 
 
-def cut(text: str, patterns: Sequence[regex.Pattern[str]]) -> Iterator[tuple[int, str, str]]:
-    """Each word's start, text and branch. Each pattern cuts up what the one before it took.
+class Behavior(StrEnum):
+    """What a cut does with each delimiter. The values are those of tokenizer.json."""
 
-    >>> [word for _, word, _ in cut("In 1984", [named_pattern(EACH_DIGIT), named_pattern(GPT2)])]
-    ['In', ' ', '1', '9', '8', '4']
+    REMOVED = "Removed"
+    ISOLATED = "Isolated"
+    WITH_PREVIOUS = "MergedWithPrevious"
+    WITH_NEXT = "MergedWithNext"
+    CONTIGUOUS = "Contiguous"
+    """Delimiters that touch stay together."""
+
+    def joins(self, left_is_delimiter: bool, right_is_delimiter: bool) -> bool:
+        """Whether two neighbouring stretches stay in one word."""
+        if left_is_delimiter == right_is_delimiter:
+            return self is Behavior.CONTIGUOUS
+        if right_is_delimiter:
+            return self is Behavior.WITH_PREVIOUS
+        return self is Behavior.WITH_NEXT
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A word in the making or, if it is not `kept`, text that a cut has dropped."""
+
+    text: str
+    branch: str
+    kept: bool = True
+    component: str = ""
+    """The component that made the cut before it, or that dropped it."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Cuts a text at delimiters. These are the matches of `pattern` or, with `invert`, the rest.
+
+    So by default the matches are the words, and the rest is dropped.
+
+    >>> Cut(regex.compile("-"), Behavior.WITH_NEXT, invert=False).words("a-b--c")
+    ['a', '-b', '-', '-c']
     """
-    first, *rest = patterns
-    for match in first.finditer(text):
-        branch = match.lastgroup or ""
-        for start, word, later in cut(match[0], rest) if rest else [(0, match[0], branch)]:
-            decided = word == match[0] and branch != "no_digits"
-            yield match.start() + start, word, branch if decided else later
 
+    pattern: regex.Pattern[str]
+    behavior: Behavior = Behavior.REMOVED
+    invert: bool = True
+    component: str = ""
+    """The component of a tokenizer.json that this cut belongs to."""
 
-class Splitting(ForgetsCaches):
-    """Patterns from `named_pattern`. With `prefix_space`, a text first gets a space in front.
+    def stretches(self, text: str) -> list[Stretch]:
+        """All of `text`, in words and in what is dropped."""
+        found: list[Stretch] = []
+        was_delimiter = False
+        for part, branch in self._matches_and_rest(text):
+            is_delimiter = (branch == REST) == self.invert
+            if found and self.behavior.joins(was_delimiter, is_delimiter):
+                last = found.pop()
+                part = last.text + part
+                if last.branch != branch:
+                    branch = JOINED
+            dropped = is_delimiter and self.behavior is Behavior.REMOVED
+            found.append(Stretch(part, branch, not dropped, self.component))
+            was_delimiter = is_delimiter
+        return [stretch for stretch in found if stretch.text]
 
-    >>> Splitting(named_pattern(GPT2), prefix_space=True).words("It's 4")
-    [' It', "'s", ' 4']
-    """
+    def _matches_and_rest(self, text: str) -> Iterator[tuple[str, str]]:
+        done = 0
+        for match in matches(self.pattern, text):
+            if done < match.start():
+                yield text[done : match.start()], REST
+            yield match[0], match.lastgroup or MATCH
+            done = match.end()
+        if done < len(text):
+            yield text[done:], REST
 
-    def __init__(self, *patterns: regex.Pattern[str], prefix_space: bool = False) -> None:
-        self.patterns, self.prefix_space = patterns, prefix_space
-
-    def prepare(self, text: Tracked) -> Iterator[CleanStep]:
-        """The last change to a text, made after its added tokens have been cut out."""
-        if self.prefix_space and not text.text.startswith(" "):
-            before, start = text.text, text.spans[0][0]
-            nowhere = start, start
-            text.text, text.spans = " " + before, [nowhere, *text.spans]
-            yield CleanStep("add_prefix_space", before, text.text, (Edit("", " ", nowhere),))
-
-    def steps(self, text: Tracked) -> Iterator[Word | Dropped]:
-        """The words of a prepared text."""
-        if len(self.patterns) == 1:
-            yield from split(text.text, text.spans, self.patterns[0])
-            return
-        for number, (start, word, branch) in enumerate(cut(text.text, self.patterns)):
-            yield Word(number, word, branch, start, tuple(text.spans[start : start + len(word)]))
-
-    def words(self, text: str, opens_text: bool = True) -> list[str]:
-        """The words of a cleaned text, without records. It may come after an added token."""
-        if self.prefix_space and not text.startswith(" "):
-            text = " " + text
-        words = [text]
-        for find_all in self._finders[text.isascii()]:
-            if len(words) == 1:
-                words = find_all(words[0])
-            else:
-                words = [part for word in words for part in find_all(word)]
-        return words
+    def words(self, text: str) -> list[str]:
+        """The words of `text`. The commonest kinds of cut have a quick route."""
+        quick = self._quick[text.isascii()]
+        if self._takes_matches:
+            words: list[str] = quick.findall(text)
+            if "" not in words:  # Python has its own rule for empty matches
+                return words
+        elif self.behavior is Behavior.ISOLATED and quick.groups == 1:
+            words = quick.split(text)
+            if "" not in words[1::2]:
+                return [*filter(None, words)]
+        return [stretch.text for stretch in self.stretches(text) if stretch.kept]
 
     @cached_property
-    def _finders(self) -> dict[bool, list[FindAll]]:
-        """What stands in for each pattern, in a text that is or is not ASCII."""
-        return {
-            ascii_only: [finder(pattern, ascii_only=ascii_only) for pattern in self.patterns]
-            for ascii_only in (False, True)
-        }
+    def _quick(self) -> dict[bool, Any]:
+        return stand_ins(self.pattern)
+
+    @cached_property
+    def _takes_matches(self) -> bool:
+        return self.invert and self.behavior is Behavior.REMOVED and self._quick[False].groups == 1
+
+
+class Splitting:
+    """Cuts and fixes, in order. Each has its turn at every word that the earlier ones left.
+
+    A pattern from `named_pattern` stands for the cut that takes its matches.
+
+    >>> digits = Cut(regex.compile("[0-9]"), Behavior.ISOLATED, invert=False)
+    >>> Splitting(digits, named_pattern(GPT2), Fix("upper", str.upper)).words("It's 42")
+    ['IT', "'S", ' ', '4', '2']
+    """
+
+    def __init__(self, *parts: Cut | Fix | regex.Pattern[str]) -> None:
+        self.parts = [part if isinstance(part, Cut | Fix) else Cut(part) for part in parts]
+
+    def steps(self, text: Tracked, opens_text: bool = True) -> Iterator[CleanStep | Word | Dropped]:
+        """The changes that are made to `text`, in place, and then its words.
+
+        `opens_text` is false for a text that comes after an added token.
+        """
+        stretches = [Stretch(text.text, WHOLE)]
+        for part in self.parts:
+            if isinstance(part, Cut):
+                stretches = [new for old in stretches for new in _cut_further(old, part)]
+            elif opens_text or not part.only_at_start:
+                stretches = yield from _fixed(stretches, part, text)
+        start = number = 0
+        for stretch in stretches:
+            spans = tuple(text.spans[start : start + len(stretch.text)])
+            component = stretch.component
+            if stretch.kept:
+                yield Word(number, stretch.text, stretch.branch, start, spans, component=component)
+                number += 1
+            else:
+                for character, span in zip(stretch.text, spans, strict=True):
+                    if not character.isspace():
+                        yield Dropped(character, span, component=component)
+            start += len(stretch.text)
+
+    def words(self, text: str, opens_text: bool = True) -> list[str]:
+        """The words of a cleaned text, without records."""
+        words, is_cut = [text], False
+        for part in self.parts:
+            if isinstance(part, Cut):
+                if len(words) == 1:
+                    words = part.words(words[0])
+                else:
+                    words = [new for old in words for new in part.words(old)]
+                is_cut = True
+            elif not part.only_at_start:
+                words = [*map(part.apply, words)]
+            elif opens_text and is_cut:  # only the spans can tell whether a word opens the text
+                steps = self.steps(Tracked.typed(text))
+                return [step.text for step in steps if isinstance(step, Word)]
+            elif opens_text:
+                words = [part.apply(words[0])]
+        return words
 
     def rules_out(self, data: bytes, *, ends_word: bool) -> str | None:
         """A proof that no word has a piece with these bytes, if there is one."""
         return None
+
+
+def _cut_further(old: Stretch, cut: Cut) -> list[Stretch]:
+    """What `cut` makes of one stretch. The cut before the first word is not its doing."""
+    if not old.kept:
+        return [old]
+    parts = cut.stretches(old.text)
+    if len(parts) == 1 and parts[0].kept and old.branch not in (WHOLE, REST):
+        return [old]
+    for place, part in enumerate(parts):
+        if part.kept:
+            parts[place] = replace(part, component=old.component)
+            break
+    return parts
+
+
+def _fixed(
+    stretches: list[Stretch], fix: Fix, text: Tracked
+) -> Generator[CleanStep, None, list[Stretch]]:
+    """Apply `fix` to each word on its own, and make one record of it for the whole `text`."""
+    chunks: Chunks = []
+    fixed, at = [], 0
+    for stretch in stretches:
+        opens_text = text.spans[at][0] == text.spans[0][0]
+        at += len(stretch.text)
+        own = [unchanged(stretch.text)]
+        if stretch.kept and (opens_text or not fix.only_at_start):
+            own = fix.chunks(stretch.text)
+        chunks += own
+        if new := "".join(new for _, new in own):
+            fixed.append(replace(stretch, text=new))
+    yield from fix.rewrite(text, chunks)
+    return fixed
 
 
 AT_WHITESPACE = Splitting(named_pattern({"unspaced": r"[^\s\x1c-\x1f]+"}))
