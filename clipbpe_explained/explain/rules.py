@@ -11,7 +11,6 @@ from ..engine.parts.model import Model
 from ..engine.parts.spelling import Spelling
 from ..records import Pair
 from ..stages.merge import MergeStep
-from ..stages.pairs import Ranks
 from ..wording import counted, quote_piece
 
 MAX_ROUTES = 200
@@ -19,11 +18,6 @@ MAX_ROUTES = 200
 
 Route = frozenset[Pair]
 """Rules that are enough to build a piece from its bytes."""
-
-
-def run(symbols: Sequence[str], ranks: Ranks, rules: Merges) -> tuple[list[str], list[Pair]]:
-    """The symbols that are left after merging by `ranks`, and each rule that was used."""
-    return rules.run(symbols, ranks)
 
 
 def makers(piece: str, rules: Merges) -> list[Pair]:

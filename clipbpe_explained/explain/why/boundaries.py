@@ -29,7 +29,7 @@ from ...wording import (
     quote_token,
     series,
 )
-from ..rules import Race, broken_pairs, cutoff_clause, cuts, run, tokens_after_ban, twin_of
+from ..rules import Race, broken_pairs, cutoff_clause, cuts, tokens_after_ban, twin_of
 
 
 @record
@@ -274,7 +274,7 @@ class MergedWord:
         """The race that `loser` lost to `step`, with a re-run in which the winner is banned."""
         affordable = len(self._reruns) < max(RERUN_BYTES // len(self.bytes), 4)
         if step.pair not in self._reruns and affordable:
-            again, _ = run(self.word.symbols, self.rules.without(step.pair).ranks, self.rules)
+            again, _ = self.rules.run(self.word.symbols, self.rules.without(step.pair).ranks)
             self._reruns[step.pair] = tuple(again), set(cuts(again, self.rules.spelling))
         tokens, decisive = None, False
         if step.pair in self._reruns:
@@ -315,7 +315,7 @@ class MergedWord:
     @cached_property
     def _unbanned(self) -> tuple[set[int], str]:
         """The word's cuts when the bans are lifted, and a sentence on that re-run."""
-        pieces, used = run(self.word.symbols, self.rules.unbanned().ranks, self.rules)
+        pieces, used = self.rules.run(self.word.symbols, self.rules.unbanned().ranks)
         rules = series(
             [quote_rule(pair, self.alphabet) for pair in used if pair not in self.rules.ranks]
         )
