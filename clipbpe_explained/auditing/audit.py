@@ -12,7 +12,7 @@ from ..captions.source import Caption
 from ..engine.composed import ComposedTokenizer
 from ..errors import Error
 from ..io.disk import PathLike
-from ..io.inputs import Inputs, keeping_inputs
+from ..io.inputs import keeping_inputs
 from ..io.progress import progress_bar
 from ..limits import check_count
 from ..loading.choosing import Choice, as_tokenizer
@@ -73,7 +73,7 @@ def audit(
             if number % 64 == 0:
                 move(f"{number:,} texts", captions.log.done, captions.log.size)
             tally.add(caption)
-        return tally.report(captions, inputs)
+        return tally.report(captions).made_from(inputs)
 
 
 class _Findings:
@@ -223,7 +223,7 @@ class _Tally:
         if self.invisible.full:
             yield f"Only the first {KINDS} kinds of invisible character are listed."
 
-    def report(self, captions: Captions, inputs: Inputs) -> Audit:
+    def report(self, captions: Captions) -> Audit:
         tokens = sum(length * texts for length, texts in self.lengths.items())
         has_unknown, tokenizer = self.unknown_id is not None, self.tokenizer
         return Audit(
@@ -255,7 +255,6 @@ class _Tally:
             unknown_words=tuple(self.unknown_words.values()),
             unreadable_rows=self.unreadable,
             one_text_a_file=captions.log.has_small_files,
-            inputs=inputs,
         )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ..captions.source import Caption
 from ..io.disk import PathLike, new_file
-from ..io.inputs import Inputs
+from ..io.inputs import MadeFromFiles
 from ..records import Showable, door, record
 from ..wording import visible
 
@@ -86,7 +86,7 @@ class BadRow(Place):
 
 
 @record
-class Audit(Showable):
+class Audit(Showable, MadeFromFiles):
     """What a tokenizer makes of many texts. The counts cover them all; the lists are bounded."""
 
     view_module = "audit"
@@ -128,7 +128,6 @@ class Audit(Showable):
     """The bad rows that have a NUL, or bytes that are not valid in the file's encoding."""
     one_text_a_file: bool = False
     """Whether texts came from the small files of a folder or a shard."""
-    inputs: Inputs = field(default=Inputs(), metadata={"implied": True})
 
     def __repr__(self) -> str:
         shown = "texts", "tokens", "over_limit", "changed", "bad_rows"

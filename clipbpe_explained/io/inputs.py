@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from typing import Self
 
 from ..errors import InputError
 
@@ -17,15 +17,12 @@ class OwnInputError(InputError):
     """An output would replace one of the inputs."""
 
 
-@dataclass(frozen=True)
 class Inputs:
-    """The files that one job read. Its result keeps them, and calls `protect` before it saves.
+    """The files that one job has read, and those that it means to write."""
 
-    Any two are equal, since they are no part of the result's value, or of its JSON.
-    """
-
-    read: "array[int]" = field(default_factory=lambda: array("q"), compare=False)  # maybe millions
-    outputs: dict[int, File] = field(default_factory=dict, compare=False)
+    def __init__(self) -> None:
+        self.read = array("q")  # there may be millions
+        self.outputs: dict[int, File] = {}
 
     def protect(self, output: File) -> None:
         """Refuse an output that is one of these files."""
@@ -33,6 +30,16 @@ class Inputs:
             raise OwnInputError(
                 f"{output} is the file being read. Choose another name for the output."
             )
+
+
+class MadeFromFiles:
+    """A result that calls `inputs.protect` before it saves. They are not one of its fields."""
+
+    inputs = Inputs()
+
+    def made_from(self, inputs: Inputs) -> Self:
+        vars(self)["inputs"] = inputs
+        return self
 
 
 _job: ContextVar[Inputs | None] = ContextVar("job", default=None)

@@ -116,7 +116,7 @@ class TextFile:
 def flaw_in(text: str, encoding: str) -> str:
     """Why a part of a `TextFile` is not text in the file's encoding. Empty if it is."""
     if "\0" in text:
-        return "it has a NUL. Part of the file may be UTF-16, which PowerShell's >> writes."
+        return "it has a NUL, so part of the file may be UTF-16."
     if not text.isascii() and (mark := BAD_BYTE.search(text)):
         return f"byte {ord(mark[0]) - 0xDC00:#04x} is not valid {encoding}."
     return ""

@@ -18,7 +18,7 @@ from ..captions.source import Options
 from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..io.disk import PathLike
-from ..io.inputs import Inputs, keeping_inputs
+from ..io.inputs import MadeFromFiles, keeping_inputs
 from ..io.progress import progress_bar
 from ..io.text import read_text
 from ..limits import check_count, check_text
@@ -81,7 +81,7 @@ class Finish(StrEnum):
 
 
 @record
-class Training(Showable):
+class Training(Showable, MadeFromFiles):
     """A training run: the corpus in figures, and one step for each rule."""
 
     view_module = "training"
@@ -97,7 +97,6 @@ class Training(Showable):
     steps: tuple[TrainStep, ...] = field(repr=False)
     characters: str = field(default="", repr=False)
     """The alphabet of a plain run: the characters that its corpus has."""
-    inputs: Inputs = field(default=Inputs(), repr=False, metadata={"implied": True})
 
     @property
     def merges(self) -> list[Pair]:
@@ -186,8 +185,7 @@ def train(
         stop=stop,
         steps=tuple(steps),
         characters=characters,
-        inputs=inputs,
-    )
+    ).made_from(inputs)
 
 
 def _characters_in(words: Iterable[str]) -> str:

@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TypeVar
 from unicodedata import normalize
 
 from ..auditing.report import Audit, CostlyWord, Example, Finding, Place
-from ..wording import count, shorten, visible
-from . import to_html, view
-from .blocks import Bar, Block, Cell, Section, code, dim, say, section, strong, table
+from ..wording import count, shorten
+from . import html, to_html, view
+from .blocks import Bar, Block, Cell, code, dim, left_out, say, section, strong, table
 from .cleaning import FIXES
 from .tokens import note_list, prose, what_if_warning
 
@@ -32,26 +31,22 @@ def in_full(report: Audit) -> Block:
 
 def document(report: Audit) -> str:
     """`in_full`, as a page."""
-    body = to_html(in_full(report))
-    return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<meta name="color-scheme" content="light dark">\n'
-        f"<title>Audit of {escape(visible(report.source or 'texts'))}</title>\n"
-        '<body style="max-width:1100px;margin:2em auto;padding:0 1em;font-family:sans-serif">\n'
-        f"{body}\n</body></html>\n"
-    )
+    return html.document(f"Audit of {report.source or 'texts'}", to_html(in_full(report)))
 
 
 @dataclass
 class _Report:
+    """An audit, with how many rows of a list, examples of a finding and characters to show."""
+
     audit: Audit
     rows: int
     examples: int
     width: int
 
     def draw(self) -> Block:
-        audit = self.audit
+        audit, hint = self.audit, None
+        if self.examples == 1 and audit.texts > self.rows:
+            hint = say(dim("--all and --html list more, and --csv has every text."))
         return section(
             self._unreadable(),
             what_if_warning(audit.tokenizer, audit.what_if),
@@ -89,9 +84,7 @@ class _Report:
             self._findings("What cleaning changed, beyond case and spacing", audit.cleaning),
             self._findings("Invisible characters", audit.invisible),
             self._scripts(),
-            say(dim("--all and --html list more, and --csv has every text."))
-            if self.examples == 1 and audit.texts > self.rows
-            else None,
+            hint,
         )
 
     def _unreadable(self) -> Block | None:
@@ -100,7 +93,7 @@ class _Report:
         if not audit.unreadable_rows:
             return None
         share = f"{audit.unreadable_rows:,} of {count(audit.texts + audit.bad_rows, 'row')}"
-        return say(f"{share} could not be read as text: the encoding does not fit.", warning=True)
+        return say(f"{share} could not be read as text, for invalid bytes or a NUL.", warning=True)
 
     def _headline(self) -> list[Block | None]:
         audit = self.audit
@@ -152,13 +145,13 @@ class _Report:
         step = next(n * 10**p for p in range(9) for n in (1, 2, 5) if 10 * n * 10**p >= top)
         ends = [*range(step, top, step), top]
         while ends[-1] < max(lengths):
-            ends.append(min(2 * ends[-1] + (ends[-1] == 0), max(lengths)))
+            ends.append(min(max(2 * ends[-1], 1), max(lengths)))
         bins: Counter[int] = Counter()
         for length, texts in lengths.items():
             bins[bisect_left(ends, length)] += texts
-        rows = []
+        rows, starts = [], [min(1, *lengths), *(end + 1 for end in ends)]
         for at in range(min(bins), len(ends)):
-            start, end = ends[at - 1] + 1 if at else min(1, *lengths), ends[at]
+            start, end = starts[at], ends[at]
             label = "over the limit" if limit is not None and end > limit else ""
             name = f"{start:,}" if start == end else f"{start:,}–{end:,}"
             rows.append((name, bins[at], Bar(bins[at] / max(bins.values()), label)))
@@ -176,7 +169,7 @@ class _Report:
                 rows.append((*head, self._where(example), _change(example)))
                 head = "", ""
         headers = ("What", "Texts", self._place_header, "Example")
-        return self._titled(title, headers, rows, len(findings) - self.rows)
+        return _titled(title, headers, rows, len(findings) - self.rows)
 
     def _scripts(self) -> Block | None:
         scripts = self.audit.scripts
@@ -192,7 +185,7 @@ class _Report:
             for each in shown
         ]
         headers = ("Script", "Characters", "Tokens per character", self._place_header)
-        return self._titled("Scripts", headers, rows, len(scripts) - len(shown))
+        return _titled("Scripts", headers, rows, len(scripts) - len(shown))
 
     def _listing(
         self,
@@ -205,16 +198,8 @@ class _Report:
         key: str = "",
     ) -> Block | None:
         rows = [(self._where(item), *row(item)) for item in items[: self.rows]]
-        left_out = max(total, len(items)) - len(rows)
-        return self._titled(title, (self._place_header, *headers), rows, left_out, key)
-
-    @staticmethod
-    def _titled(
-        title: str, headers: Sequence[str], rows: Sequence[Sequence[Cell]], left: int, key: str = ""
-    ) -> Section | None:
-        remarks = [key, (f"… and {left:,} more, not shown." if left > 0 else "")]
-        below = (say(dim(remark)) for remark in reversed(remarks) if remark)
-        return section(table(headers, rows), *below, title=title) if rows else None
+        rest = max(total, len(items)) - len(rows)
+        return _titled(title, (self._place_header, *headers), rows, rest, key)
 
     @cached_property
     def _place_header(self) -> str:
@@ -236,6 +221,15 @@ class _Report:
 
     def _cut(self, text: str) -> str:
         return shorten(text, self.width)
+
+
+def _titled(
+    title: str, headers: Sequence[str], rows: Sequence[Sequence[Cell]], rest: int, key: str = ""
+) -> Block | None:
+    if not rows:
+        return None
+    below = say(dim(key)) if key else None
+    return section(table(headers, rows), left_out(rest, "row"), below, title=title)
 
 
 def _end_of(name: str, most: int) -> str:

@@ -4,6 +4,7 @@ import json
 import stat
 import subprocess
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -90,7 +91,7 @@ def test_an_input_that_was_edited_since_is_still_kept():
     Path("folder/1.txt").replace("c.txt")
     with pytest.raises(bpe.Error, match="being read"):
         report.save_html("c.txt", overwrite=True)
-    assert "inputs" not in json.loads(run("audit", "c.txt", "--json").stdout)
+    assert "inputs" not in json.loads(json.dumps(asdict(report)))
 
 
 def test_control_characters_in_a_folders_name():
