@@ -137,11 +137,11 @@ class Comparison(Showable):
 
     def to_svg(self) -> str:
         """A picture of each tokenizer's tokens, lined up on the text."""
-        return str(door("widgets.exports").comparison_svg(self))
+        return str(door("views.pictures").comparison_svg(self))
 
     def save_svg(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
-        door("widgets.exports").save_svg(self.to_svg(), path, overwrite=overwrite)
+        door("views.pictures").save_svg(self.to_svg(), path, overwrite=overwrite)
 
 
 Several = Iterable[Choice] | Mapping[str, Choice] | os.PathLike[str]

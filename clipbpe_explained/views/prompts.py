@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ..explain.prompts.budget import Budget, Cost
-from ..explain.prompts.diff import AlignedTokens, Diff
+from ..explain.prompts.diff import AlignedTokens, TextDiff
 from ..explain.prompts.ports import VERSIONS, Port, Ports
 from ..explain.prompts.webui import CHUNK, Ending, WebUiBudget
 from ..stages.frame import CONTEXT_LENGTH
@@ -180,7 +180,7 @@ def _stretch_row(stretch: AlignedTokens) -> tuple[Cell, ...]:
 
 
 @view.register
-def _diff(diff: Diff) -> Block:
+def _diff(diff: TextDiff) -> Block:
     a = [token for stretch in diff.stretches for token in stretch.a]
     b = [token for stretch in diff.stretches for token in stretch.b]
     headers = f"A: {count(len(a), 'token')}", "", f"B: {count(len(b), 'token')}"

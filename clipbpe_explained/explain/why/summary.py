@@ -47,11 +47,6 @@ def summary(evidence: Evidence, *, with_cut: bool = True) -> Iterator[Remark]:
             yield from _no_split_word(evidence)
 
 
-def summarise(evidence: Evidence) -> tuple[str, None]:
-    """This goes when nothing imports it."""
-    return " ".join(map(str, summary(evidence))), None
-
-
 def _with_costliest(findings: list[Remark], evidence: Evidence) -> Iterator[Remark]:
     """The findings, and then the costliest of the words that they do not quote."""
     *earlier, last = findings

@@ -1,4 +1,0 @@
-"""Moved. This file goes when nothing imports it."""
-
-from .vocabulary import Lookup as Lookup
-from .vocabulary import lookup as lookup
