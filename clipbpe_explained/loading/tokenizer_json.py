@@ -124,7 +124,9 @@ def _bpe_spelling(node: Node, written: Spelling, entries: Mapping[str, int]) -> 
     if fallback and (prefix or suffix):
         node.refuse("BPE with byte_fallback and a prefix or a suffix")
     if isinstance(written, ByteSpelling) and not (prefix or fallback) and suffix in ("", WORD_END):
-        return ByteSpelling(suffix=suffix)
+        in_bytes = ByteSpelling(suffix=suffix)
+        if not node["fuse_unk"].value or _spells_everything(in_bytes, entries):
+            return in_bytes
     if isinstance(written, MarkSpelling) and not (prefix or suffix) and MARK in entries:
         return MarkSpelling(byte_fallback=fallback)
     return Spelling(prefix, suffix, fallback)

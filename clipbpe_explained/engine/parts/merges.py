@@ -4,7 +4,6 @@ import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
 from typing import Any, Self
 
 from ...errors import InputError
@@ -24,7 +23,10 @@ from ..mappings import Without
 from ..table import MergeTable, RuleIndex
 from .leftmost_merges import PieceTable, merge_one_by_one
 from .model import Model
-from .spelling import MissingByte, Spelling
+from .spelling import FusedCharacter, MissingByte, Spelling
+
+_Placed = tuple[int, CharacterBytes]
+"""A character's place in its word, and its record."""
 
 
 class Merges(Model):
@@ -41,7 +43,7 @@ class Merges(Model):
     banned: tuple[Pair, ...] = ()
     unknown_because = "the character is not in the alphabet"
     fuses_unknowns = False
-    """Whether unknown neighbours become one token."""
+    """Whether neighbouring unknown characters are one symbol, and so one token."""
     whole_words_first = False
     """Whether a word that is in the vocabulary is taken as it stands."""
     one_place = False
@@ -147,26 +149,31 @@ class Merges(Model):
             piece, data = self._whole_piece(word.text), utf8(word.text)
             yield Token(word.word, self.vocab[piece], piece, data, word.span, Origin.LISTED)
             return
-        sources = self._sources(word)
-        for piece, parts in self._entries(pieces):
-            data, spans = b"", []
-            for part in parts:
-                made = ""
-                while len(made) < len(part):  # take the first symbols that went into it
-                    symbol, own, span = next(sources)
-                    made = self.spelling.join((made, symbol)) if made else symbol
-                    data += own
-                    spans.append(span)
-            origin = Origin.LISTED if parts[0] in self.vocab else Origin.UNKNOWN
-            yield Token(word.word, self.vocab[piece], piece, data, cover(spans), origin)
+        sources = iter(self._sources(word))
+        for piece in pieces:
+            made, data, span = next(sources)
+            while len(made) < len(piece):  # take the first symbols that went into it
+                symbol, more, later = next(sources)
+                made = self.spelling.join((made, symbol))
+                data, span = data + more, cover([span, later])
+            if piece in self.vocab:
+                yield Token(word.word, self.vocab[piece], piece, data, span, Origin.LISTED)
+            else:
+                unknown = self.unknown_for(piece)
+                yield Token(word.word, self.vocab[unknown], unknown, data, span, Origin.UNKNOWN)
 
-    def _sources(self, word: Word) -> Iterator[tuple[str, bytes, Span]]:
+    def _sources(self, word: Word) -> list[tuple[str, bytes, Span]]:
         """Each of a word's first symbols, with the bytes that it holds and their typed span."""
+        sources: list[tuple[str, bytes, Span]] = []
         for place, step in self._characters(word.text):
-            size = len(step.data) // len(step.symbols)  # a whole character, or one byte
+            if isinstance(step, FusedCharacter):
+                symbol, data, span = sources.pop()
+                sources.append((symbol, data + step.data, cover([span, word.spans[place]])))
             for at, symbol in enumerate(step.symbols):
+                data = step.data if len(step.symbols) == 1 else step.data[at : at + 1]
                 if self._keeps(symbol):
-                    yield symbol, step.data[at * size : (at + 1) * size], word.spans[place]
+                    sources.append((symbol, data, word.spans[place]))
+        return sources
 
     # Symbols that the vocabulary lacks.
 
@@ -181,25 +188,36 @@ class Merges(Model):
     def _keeps(self, symbol: str) -> bool:
         return self.unknown is not None or symbol in self.vocab
 
-    def _characters(self, text: str, word: int = 0) -> Iterator[tuple[int, CharacterBytes]]:
-        """Each character's place, and its symbols after byte fallback.
+    def _characters(self, text: str, word: int = 0) -> Iterator[_Placed]:
+        """Each character, with its symbols after byte fallback and fusing.
 
         As in Hugging Face, an unknown character is held back behind any bytes that follow it.
         """
-        held: list[tuple[int, CharacterBytes]] = []
+        held: list[_Placed] = []
         for place, step in enumerate(self.spelling.map_bytes(text, word)):
-            is_known = step.symbols[0] in self.vocab or not self.spelling.byte_fallback
+            is_known = step.symbols[0] in self.vocab or step.alphabet is Alphabet.BYTES
             if not is_known and (pieces := self.spelling.in_bytes(step.character, self.vocab)):
                 yield place, replace(step, symbols=tuple(pieces))
                 continue
             if is_known or not self.fuses_unknowns:
-                yield from held
-                held.clear()
+                yield from self._fused(held)
+                held = []
             if is_known or self.unknown is None:
                 yield place, step
             else:
                 held.append((place, step))
-        yield from held
+        yield from self._fused(held)
+
+    def _fused(self, run: list[_Placed]) -> Iterator[_Placed]:
+        """Unknown characters, of which the first holds one symbol for them all."""
+        for place, first in run[:1]:
+            rest = (step.symbols[0].removeprefix(self.spelling.prefix) for _, step in run[1:])
+            symbol = first.symbols[0] + "".join(rest)
+            if symbol in self.vocab:  # by chance, as `<s>` may be
+                symbol = self.unknown_for(symbol)
+            yield place, replace(first, symbols=(symbol,))
+        for place, step in run[1:]:
+            yield place, FusedCharacter(**vars(step) | {"symbols": ()})
 
     def _character_steps(self, word: Word) -> Iterator[Step]:
         for place, step in self._characters(word.text, word.word):
@@ -210,17 +228,6 @@ class Merges(Model):
             for symbol in dropped:
                 yield MissingByte(word.word, step.character, symbol, word.spans[place])
 
-    def _entries(self, symbols: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
-        """The entry of the vocabulary for each token, and the last symbols that it stands for."""
-        for are_known, group in groupby(symbols, self.vocab.__contains__):
-            if are_known:
-                yield from ((symbol, [symbol]) for symbol in group)
-            elif self.fuses_unknowns:
-                run = [*group]
-                yield self.unknown_for(run[0]), run
-            else:
-                yield from ((self.unknown_for(symbol), [symbol]) for symbol in group)
-
     # The quick route.
 
     def split(self, word: str) -> list[str]:
@@ -228,9 +235,7 @@ class Merges(Model):
             return [self._whole_piece(word)]
         prefix = self.spelling.prefix
         pieces = merged(self._symbols(word), self.ranks, one_place=self.one_place, prefix=prefix)
-        if self.unknown is None:
-            return pieces
-        return [entry for entry, _ in self._entries(pieces)]
+        return [piece if piece in self.vocab else self.unknown_for(piece) for piece in pieces]
 
     def ids(self, word: str) -> list[int]:
         if self.scanner is None or not 0 < len(word) <= SHORT_WORD or word in self.specials:

@@ -42,6 +42,14 @@ class MarkedCharacter(CharacterBytes):
         return ((byte, next(iter(self.symbols), None)) for byte in self.data)
 
 
+@record
+class FusedCharacter(CharacterBytes):
+    """An unknown character that follows another. It is part of that one's symbol, and has none."""
+
+    def byte_symbols(self) -> Iterator[tuple[int, str | None]]:
+        return ((byte, self.character) for byte in self.data)
+
+
 @dataclass(frozen=True)
 class Spelling:
     """Plain characters. A piece may have a `prefix` if it continues a word, as with `##`, or a
