@@ -155,7 +155,8 @@ class _Cut:
 
     def is_padded(self, row: TableRow) -> bool:
         """Whether a space follows each separator."""
-        return self.lines[row.line].count(self.separator + " ") >= len(row.cells) - 1 > 0
+        unquoted = re.sub('"[^"]*"', "", self.lines[row.line])
+        return unquoted.count(self.separator + " ") >= len(row.cells) - 1 > 0
 
     def ids_below(self, top: TableRow) -> bool:
         """Whether a column has only numbers, file names or addresses below this row."""
@@ -224,10 +225,10 @@ def _find_layout(cuts: list[_Cut], options: Options) -> TableLayout:
         raise ColumnError("with no header, give the column's number, from 1, with --column.")
     if options.header:
         return cut.below(row, place)
-    if options.header is None:
-        for top in cut.rows[:HEADER_LINES]:
-            if matches(top.cells[place : place + 1], None) and cut.could_be_header(top):
-                return cut.below(top, place)
+    named = [top for top in cut.rows[:HEADER_LINES] if matches(top.cells[place : place + 1], None)]
+    if options.header is None and (headers := [top for top in named if cut.could_be_header(top)]):
+        # A title such as "Captions, spring" is narrower than the header, or has spaces.
+        return cut.below(max(headers, key=lambda top: (top.size, not cut.is_padded(top))), place)
     return TableLayout(cut.separator, row, place, has_header=False)
 
 

@@ -88,11 +88,11 @@ class TrainStep(Showable, Spelled):
 
     def to_svg(self) -> str:
         """A picture of the leading pairs' counts."""
-        return str(door("widgets.exports").counts_svg(self))
+        return str(door("views.pictures").counts_svg(self))
 
     def save_svg(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
-        door("widgets.exports").save_svg(self.to_svg(), path, overwrite=overwrite)
+        door("views.pictures").save_svg(self.to_svg(), path, overwrite=overwrite)
 
 
 def learn(counts: PairCounts, ties: Ties, min_count: int = 2) -> Iterator[TrainStep]:

@@ -120,12 +120,12 @@ class Training(Showable, MadeFromFiles):
 
     def to_svg(self, *, step: int | None = None) -> str:
         """A picture of the corpus's size. With `step` (from 1), also that merge's counts."""
-        return str(door("widgets.exports").training_svg(self, step))
+        return str(door("views.pictures").training_svg(self, step))
 
     def save_svg(self, path: PathLike, *, step: int | None = None, overwrite: bool = False) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
         self.inputs.protect(path)
-        door("widgets.exports").save_svg(self.to_svg(step=step), path, overwrite=overwrite)
+        door("views.pictures").save_svg(self.to_svg(step=step), path, overwrite=overwrite)
 
 
 def train(

@@ -261,6 +261,11 @@ def test_a_title_with_a_comma(read, data):
     assert read("a.csv", data, "caption") == ["a red fox"]
 
 
+@pytest.mark.parametrize("rest", ["", ",x"])
+def test_a_title_above_a_column_that_is_given_by_number(read, rest):
+    assert read("a.csv", f"Captions, spring\nText,kind{rest}\na fox,art{rest}\n", 1) == ["a fox"]
+
+
 def test_a_title_that_could_be_the_header(read):
     with pytest.raises(bpe.Error, match="--header 1 or --header 3"):
         read("a.csv", "Captions, spring batch\n\nid,caption\n1,a red fox\n")

@@ -33,7 +33,7 @@ def train(
         texts += [f"{line}\n" for line in bpe.practice_corpus()]
     check_outputs(output, svg, overwrite=force)
     if svg is not None:
-        from ...widgets.slides import check_svg_name
+        from ...views.pictures import check_svg_name
 
         check_svg_name(svg)
     run = bpe.train(texts, merges, ties, like=like, min_count=min_count, **reading)
