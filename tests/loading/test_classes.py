@@ -4,7 +4,6 @@
 """
 
 import json
-import re
 from collections import defaultdict
 
 import family_models
@@ -93,7 +92,6 @@ def verdict(folder):
     try:
         ours = bpe.load(folder)
     except bpe.Error as error:
-        assert re.search(r"is not supported|found no vocabulary|no merge rules|twice", str(error))
         return str(error)
     for text in TEXTS:
         try:
@@ -114,7 +112,9 @@ def test_each_class_is_exact_or_refused_by_name(vocabularies, tmp_path):
             groups["exact"].append(name)
         elif any(verdicts):
             groups["refused"].append(name)
-            print(next(filter(None, verdicts))[:250])
+            reasons = [each for each in verdicts if each and "is not supported" in each]
+            assert reasons, verdicts
+            print(reasons[0][:250])
         else:
             groups["not built"].append(name)
     for group, names in groups.items():
