@@ -182,7 +182,7 @@ def lookup(id_or_piece: int | str, tokenizer: Choice = None) -> Lookup:
         notes=tuple(_also(entry_of(id, tokenizer), tokenizer.spelling.suffix) for id in others),
         parents=entries(part.piece for part in tree.parts) if tree else (),
         tree=tree,
-        built_on=entries("".join(rule) for _, rule in children),
+        built_on=entries(tokenizer.spelling.join(rule) for _, rule in children),
         twin=twin,
         roles=tokenizer.roles_of(id),
     )
@@ -482,7 +482,7 @@ def _in_ranks(low: int | None, high: int | None, tokenizer: ComposedTokenizer) -
     ranks = tokenizer.need_rules("a search by rank").ranks
     first = 0 if low is None else check_count("min_rank", low)
     last = math.inf if high is None else check_count("max_rank", high, least=first)
-    made = ("".join(rule) for rule, rank in ranks.items() if first <= rank <= last)
+    made = (tokenizer.spelling.join(rule) for rule, rank in ranks.items() if first <= rank <= last)
     id_of = index_of(tokenizer).id_of
     return {id_of[piece] for piece in made if piece in id_of}
 

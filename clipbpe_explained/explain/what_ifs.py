@@ -1,12 +1,11 @@
 """What if the table had more or fewer rules (`growth`), or BPE not used (`alternatives`)?"""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, chain, groupby, islice
 
 from ..engine.composed import ComposedTokenizer
-from ..engine.parts.leftmost_merges import PieceTable
 from ..engine.parts.merges import Merges
 from ..engine.table import shipped_table
 from ..errors import InputError
@@ -35,6 +34,8 @@ class Split:
     """The id of the piece that the rule makes."""
     hypothetical: bool = False
     """Whether the real tokenizer lacks that id."""
+    made: str = ""
+    """That piece."""
 
 
 @record
@@ -120,9 +121,10 @@ def _splits(traced: Trace, tokenizer: ComposedTokenizer) -> Iterator[Split]:
         for _, step, symbols in events:
             apply(step, symbols)
             tokens -= len(step.places)
-        rule = events[0][1].pair
-        id = tokenizer.vocab["".join(rule)]
-        yield Split(rules, tokens, first_pieces(), rule, id, tokenizer.is_hypothetical(id))
+        _, first, _ = events[0]
+        id = tokenizer.vocab[first.made]
+        hypothetical = tokenizer.is_hypothetical(id)
+        yield Split(rules, tokens, first_pieces(), first.pair, id, hypothetical, first.made)
 
 
 def _growth_summary(word: str, splits: Sequence[Split], model: Merges, name: str) -> str:
@@ -168,14 +170,16 @@ def alternatives(text: str, tokenizer: Choice = None) -> Alternatives:
     tokenizer = as_tokenizer(tokenizer)
     rules = tokenizer.need_rules("alternatives")
     traced = Trace.run(text, tokenizer)
-    entries = {*rules.vocab}
-    if isinstance(rules.table, PieceTable):  # a control piece such as <s> is never made from text
-        entries = {*rules.table.of_piece}
+    entries = set(rules.mergeable)  # not a control piece such as <s>
     widest = max(map(len, entries))
+
+    def entries_from(symbols: Sequence[str]) -> dict[int, str]:
+        starts = accumulate(symbols, lambda left, right: rules.spelling.join((left, right)))
+        return {n: piece for n, piece in enumerate(starts, 1) if n == 1 or piece in entries}
 
     @cache
     def spellings(symbols: tuple[str, ...]) -> tuple[list[str], list[str]]:
-        fits = [_entries_from(symbols[at : at + widest], entries) for at in range(len(symbols))]
+        fits = [entries_from(symbols[at : at + widest]) for at in range(len(symbols))]
         return longest_match(fits), shortest(fits)
 
     greedy: list[Token] = []
@@ -198,11 +202,6 @@ def alternatives(text: str, tokenizer: Choice = None) -> Alternatives:
 
 Fits = Sequence[dict[int, str]]
 """For each place in a word, the entries that start there, by how many symbols they take."""
-
-
-def _entries_from(symbols: Sequence[str], entries: Container[str]) -> dict[int, str]:
-    starts = enumerate(accumulate(symbols), start=1)
-    return {size: piece for size, piece in starts if size == 1 or piece in entries}
 
 
 def longest_match(fits: Fits) -> list[str]:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from screens import Page, clipbpe, flat, on_terminal
 from texts import HOSTILE
-from tokenizer_files import BYTE_LEVEL, BYTES, document, valid_text, written
+from tokenizer_files import BYTE_LEVEL, BYTES, clip_folder, document, valid_text, written
 
 import clipbpe_explained as bpe
 from clipbpe_explained.dictionary import Dictionary
@@ -133,3 +133,23 @@ def test_the_command(tmp_path):
     assert [reading["unknown"] for reading in json.loads(done.stdout)["readings"]] == [1, 0]
     assert "101 [CLS]" in clipbpe("compare", "--layouts").stdout
     assert "Name a tokenizer" in clipbpe("compare", "a cat").stderr
+
+
+def test_compare_takes_all_of_a_pipeline(tmp_path, original):
+    (tmp_path / "model_index.json").write_text(
+        json.dumps(
+            {name: ["transformers", "CLIPTokenizer"] for name in ("tokenizer", "tokenizer_2")}
+        )
+    )
+    clip_folder(tmp_path / "tokenizer", original, {})
+    clip_folder(tmp_path / "tokenizer_2", original, {"pad_token": "!"})
+    for source in tmp_path, [str(tmp_path)]:
+        readings = bpe.compare("a cat!", source).readings
+        assert [reading.ids for reading in readings] == [[320, 2368, 256], [320, 2368, 0]]
+
+
+def test_compare_draws_a_picture(tmp_path):
+    arguments = "compare", "a cat", "-t", "clip", "--svg", tmp_path / "a.svg"
+    assert clipbpe(*arguments).returncode == 0
+    assert "cat&lt;/w&gt;" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert "already exists" in clipbpe(*arguments).stderr

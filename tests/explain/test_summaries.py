@@ -1,28 +1,16 @@
 """What `why` says first: near spellings, a prompt's summary, and the causes outside merging."""
 
-import json
-import random
-import re
-import unicodedata
-from functools import cache
-
-import family_models
 import hub
-import merge_oracle as oracle
 import pytest
-from confusable_homoglyphs import confusables
 from hypothesis import given, settings
+from known_models import BERT, GPT2, LLAMA3, MISTRAL, SMOLLM2, T5, loaded, their_ids
 from screens import Page, flat, on_terminal
 from texts import awkward_text
-from tokenizer_files import clip_folder
 
 import clipbpe_explained as bpe
-from clipbpe_explained import views, writing_systems
-from clipbpe_explained.dictionary import Dictionary
+from clipbpe_explained import views
 from clipbpe_explained.explain.why import headline
 
-GPT2, BERT, SMOLLM2, T5 = hub.GPT2, hub.BERT, hub.SMOLLM2, "t5.json"
-MISTRAL, LLAMA3 = "mistral.model", "llama3"
 PROMPT = (
     "((masterpiece)), (best quality:1.2), ultra-detailed, a photorealistic portrait of a cyberpunk "
     "platypus wearing a bioluminescent kimono, standing in a rainy neon-lit alleyway in Tokyo, "
@@ -31,19 +19,6 @@ PROMPT = (
     "filigree, subsurface scattering, award-winning, 2019, sharp focus, wide shot, at dusk"
 )
 CODE = "def f(x):\n    if x:\n        return x\n"
-
-
-@cache
-def loaded(model):
-    if model in family_models.NAMES:
-        return family_models.twins(model).ours
-    return bpe.load(hub.hub_file(model)) if model else bpe.ClipTokenizer()
-
-
-def their_ids(text, model):
-    if model in family_models.NAMES:
-        return family_models.twins(model).encode(text)
-    return hub.reference(model).encode(text, add_special_tokens=False).ids
 
 
 @pytest.mark.parametrize(
@@ -110,79 +85,6 @@ def test_the_facts_behind_those_sentences():
     assert "2 words" in bpe.why("a\n\nb", loaded(GPT2)).summary
 
 
-def test_indentation_that_cleaning_removes_costs_nothing():
-    assert their_ids(CODE, T5) == their_ids(" ".join(CODE.split()), T5)
-    assert "Indentation" not in "".join(bpe.why(CODE, loaded(T5)).notes)
-
-
-def test_a_dictionary_hints_at_the_other_case():
-    result = bpe.why("THE", Dictionary.from_text("the cat"))
-    assert "in capitals: “the” is one token" in result.summary
-    assert [variant.text for variant in result.variants] == ["the"]
-
-
-@pytest.mark.parametrize(
-    "text", ["👩\u200d🚀", "❤\ufe0f", "می\u200cخواهم", "x²", "сор и мусор"], ids=ascii
-)
-def test_what_is_meant_is_not_mended(text):
-    result = bpe.why(text, loaded(GPT2))
-    assert not any(variant.repairs for variant in result.variants)
-    assert "invisible" not in result.summary and "looks like" not in result.summary
-
-
-def test_look_alikes_are_unicodes():
-    for table in writing_systems._LATIN_FOR.values():
-        for odd, latin in table.items():
-            (found,) = confusables.is_confusable(odd, greedy=True)
-            alike = {each["c"] for each in found["homoglyphs"]}
-            assert latin in alike or (latin == "I" and "l" in alike)  # Unicode files I under l
-
-
-def damaged(word, pick):
-    at = pick.randrange(len(word))
-    return pick.choice(
-        [
-            word,
-            word.upper(),
-            " " + word.title(),
-            word.replace("a", "\u0430"),
-            word[:at] + "\u200b" + word[at:],
-            unicodedata.normalize("NFD", word.replace("e", "é")),
-            f"the {word}’s ({word})",
-        ]
-    )
-
-
-@pytest.mark.parametrize("model", [None, GPT2, BERT, SMOLLM2, T5, MISTRAL, LLAMA3])
-def test_every_variant_is_what_the_real_tokenizer_gives(model, original):
-    def encode(text):
-        return their_ids(text, model) if model else original.encode(text)
-
-    unknown = {BERT: 100, T5: 2}.get(model)
-    pick, seen = random.Random(0), 0
-    for word in oracle.words(120):
-        text = damaged(word, pick)
-        for variant in bpe.why(text, loaded(model)).variants:
-            assert [*variant.ids] == encode(variant.text) and unknown not in variant.ids
-            assert text[slice(*variant.span)] == variant.typed
-            assert len(variant.ids) < variant.tokens or unknown in encode(variant.typed)
-            if variant.typed == text:
-                assert variant.tokens == len(encode(text))
-            seen += 1
-    assert seen > 5
-
-
-def test_no_word_that_a_space_makes_whole_is_missed():
-    entries = sorted(hub.reference(GPT2).get_vocab())
-    words = [piece[1:] for piece in entries if re.fullmatch("Ġ[a-z]+", piece)]
-    split = [w for w in random.Random(0).sample(words, 300) if len(their_ids(w, GPT2)) > 1]
-    assert len(split) > 100
-    for word in split:
-        result = bpe.why(word, loaded(GPT2))
-        assert " " + word in [variant.text for variant in result.variants]
-        assert "is one token" in headline(bpe.trace(word, loaded(GPT2)), loaded(GPT2))
-
-
 def test_a_prompt_gives_the_cut_then_the_damage_then_the_costliest_words(original):
     text = PROMPT.replace("kimono", "kim\u043eno")
     size, result = len(original.encode(text)), bpe.why(text)
@@ -233,14 +135,6 @@ def test_markers_are_explained():
     assert "“##” marks" not in on_terminal(bpe.why("### a", loaded(GPT2)))
 
 
-def test_a_change_that_does_not_show_has_code_points():
-    assert "(U+0065 U+0301) became “é” (U+00E9)" in bpe.why("e\u0301").notes[0]
-
-
-def test_transformers_is_mentioned_where_it_differs():
-    assert "transformers 5 gives “it’s” other ids" in bpe.why("it’s hot").notes[-1]
-
-
 def fresh_gpt2():
     return type(hub.reference(GPT2)).from_file(str(hub.hub_file(GPT2)))
 
@@ -268,21 +162,6 @@ def test_a_split_that_the_live_object_does_not_make_is_not_explained():
     assert "not explained" in flat(on_terminal(comparison))
 
 
-def test_twins_and_roles():
-    can = bpe.lookup("can", loaded(GPT2))
-    assert [can.twin.id] == their_ids(" can", GPT2) and "twin, “␣can”" in can.summary
-    assert bpe.lookup("##ing", loaded(BERT)).twin.piece == "ing"
-    assert bpe.lookup("▁the", loaded(T5)).twin.piece == "the"
-    assert "also serves as padding" in bpe.lookup(0).summary
-    assert "transformers also uses it as the unknown token" in bpe.lookup(49407).summary
-    assert bpe.lookup("[UNK]", loaded(BERT)).roles == ("unknown",)
-
-
-def test_diff_says_that_a_space_is_part_of_a_token():
-    assert "a space is part of the token" in bpe.diff("hello", " hello", loaded(GPT2)).summary
-    assert "part of the token" not in bpe.diff("hello", "hello ", loaded(GPT2)).summary
-
-
 @pytest.mark.parametrize("model", [GPT2, BERT, T5])
 @settings(max_examples=50)
 @given(text=awkward_text)
@@ -295,34 +174,13 @@ def test_any_text_gets_an_answer_that_shows_itself(model, text):
         assert [*variant.ids] == their_ids(variant.text, model)
 
 
-@pytest.mark.parametrize("model", [T5, MISTRAL, LLAMA3])
-def test_the_vocabulary_of_each_family(model):
-    tokenizer = loaded(model)
-    space = " " if model == LLAMA3 else ""  # the others put one in front themselves
-    found = bpe.lookup(" can", tokenizer)
-    assert [found.entry.id] == their_ids(space + "can", model) and found.twin.text == "can"
-    assert found.entry.id in their_ids(found.witness, model)
-    assert found.entry in bpe.search("can", tokenizer, match="text", whole_words=True).entries
-    assert bpe.compare("a 🦩", [tokenizer]).readings[0].ids == their_ids("a 🦩", model)
-    (changed,) = (s for s in bpe.diff("the cat", "the dog", tokenizer).stretches if not s.same)
-    assert [token.id for token in changed.b] == their_ids(space + "dog", model)
+def test_only_the_word_that_a_surprise_quotes_is_left_out_of_the_costliest():
+    summary = bpe.why("\ue000 a", loaded(T5)).summary
+    assert len(their_ids("a", T5)) == 2 and summary.endswith("costliest word is “a” (2 tokens).")
+    assert "costliest" not in bpe.why("a (platypus:1.2)").summary
 
 
-def test_compare_takes_all_of_a_pipeline(tmp_path, original):
-    (tmp_path / "model_index.json").write_text(
-        json.dumps(
-            {name: ["transformers", "CLIPTokenizer"] for name in ("tokenizer", "tokenizer_2")}
-        )
-    )
-    clip_folder(tmp_path / "tokenizer", original, {})
-    clip_folder(tmp_path / "tokenizer_2", original, {"pad_token": "!"})
-    for source in tmp_path, [str(tmp_path)]:
-        readings = bpe.compare("a cat!", source).readings
-        assert [reading.ids for reading in readings] == [[320, 2368, 256], [320, 2368, 0]]
-
-
-def test_a_search_sees_what_a_dictionary_has_gained():
-    dictionary = Dictionary.from_text("the cat")
-    assert bpe.search("dog", dictionary).total == 0
-    dictionary.add_symbol("dog")
-    assert bpe.search("dog", dictionary).total == 1
+def test_the_boundary_that_the_summary_tells_of():
+    result = bpe.why("a firecracker")
+    assert result.told_boundary == 1 and result.summary.endswith(result.told) and result.gives_rank
+    assert not bpe.why("solarpunk").gives_rank and bpe.why("a cat").told == ""

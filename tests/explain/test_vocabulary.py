@@ -4,8 +4,10 @@ import unicodedata
 import hub
 import merge_oracle as oracle
 import pytest
+from known_models import BERT, GPT2, LLAMA3, MISTRAL, T5, loaded, their_ids
 
 import clipbpe_explained as bpe
+from clipbpe_explained.dictionary import Dictionary
 from clipbpe_explained.explain.vocabulary import impossibility, witness
 from clipbpe_explained.wordpiece import Tokenizer, Vocab
 
@@ -183,3 +185,33 @@ def test_the_vocabulary_of_gpt2():
     assert [found.entry.id] == reference.encode(found.witness).ids == reference.encode(" cat").ids
     assert found.twin.piece == "cat" and "".join(pieces(found.parents)) == "Ġcat"
     assert all(reference.encode(w.word).ids == [w.id] for w in bpe.similar("catt", gpt2).words)
+
+
+def test_twins_and_roles():
+    can = bpe.lookup("can", loaded(GPT2))
+    assert [can.twin.id] == their_ids(" can", GPT2) and "twin, “␣can”" in can.summary
+    assert bpe.lookup("##ing", loaded(BERT)).twin.piece == "ing"
+    assert bpe.lookup("▁the", loaded(T5)).twin.piece == "the"
+    assert "also serves as padding" in bpe.lookup(0).summary
+    assert "transformers also uses it as the unknown token" in bpe.lookup(49407).summary
+    assert bpe.lookup("[UNK]", loaded(BERT)).roles == ("unknown",)
+
+
+@pytest.mark.parametrize("model", [T5, MISTRAL, LLAMA3])
+def test_the_vocabulary_of_each_family(model):
+    tokenizer = loaded(model)
+    space = " " if model == LLAMA3 else ""  # the others put one in front themselves
+    found = bpe.lookup(" can", tokenizer)
+    assert [found.entry.id] == their_ids(space + "can", model) and found.twin.text == "can"
+    assert found.entry.id in their_ids(found.witness, model)
+    assert found.entry in bpe.search("can", tokenizer, match="text", whole_words=True).entries
+    assert bpe.compare("a 🦩", [tokenizer]).readings[0].ids == their_ids("a 🦩", model)
+    (changed,) = (s for s in bpe.diff("the cat", "the dog", tokenizer).stretches if not s.same)
+    assert [token.id for token in changed.b] == their_ids(space + "dog", model)
+
+
+def test_a_search_sees_what_a_dictionary_has_gained():
+    dictionary = Dictionary.from_text("the cat")
+    assert bpe.search("dog", dictionary).total == 0
+    dictionary.add_symbol("dog")
+    assert bpe.search("dog", dictionary).total == 1

@@ -2,9 +2,12 @@ import random
 import re
 from itertools import pairwise
 
+import compositions
+import family_models
 import hub
 import merge_oracle as oracle
 import pytest
+import tokenizers as hf
 from hypothesis import given
 from texts import awkward_text
 
@@ -106,11 +109,6 @@ def test_every_cause_on_gpt2():
     assert "how the vocabulary spells “ cat”" in bpe.why("Ġcat", gpt2).notes[0]
 
 
-def test_a_byte_that_the_vocabulary_lacks():
-    result = bpe.why("a\x04b", bpe.load(hub.hub_file(hub.SMOLLM2)))
-    assert result.notes == ("The vocabulary lacks a byte of U+0004, so it is dropped.",)
-
-
 @pytest.mark.parametrize(
     ("text", "cause", "phrases"),
     [
@@ -154,35 +152,6 @@ def test_the_pattern_names_its_branches():
 def test_a_word_of_one_token_gets_its_tree():
     (tree,) = bpe.why("Lowest").trees
     assert (tree.rank, [part.piece for part in tree.parts]) == (11586, ["lo", "west</w>"])
-
-
-@pytest.mark.parametrize(
-    ("text", "phrase"),
-    [
-        ("it’s", "“’” became “'”"),
-        ("a\u200bb", "U+200B ZERO WIDTH SPACE, is typed at position 1 and goes into the tokens"),
-        ("a\ufeffb", "ZERO WIDTH NO-BREAK SPACE, is typed at position 1 and is removed"),
-        ("a&shy;b", "SOFT HYPHEN, appears during cleaning"),
-        ("a\u0345b", "YPOGEGRAMMENI fits no branch"),
-        ("&lt;|endoftext|&gt;", "became a special token, id 49407"),
-        ("cat</w>", "A typed “</w>” is ordinary text"),
-        ("a ðŁĺĢ</w>", "how the vocabulary spells “😀”"),
-    ],
-    ids=range(8),
-)
-def test_notes(text, phrase):
-    assert any(phrase in note for note in bpe.why(text).notes)
-
-
-@pytest.mark.parametrize("text", ["a cat", "café ząb ç é", "猫 😀"], ids=ascii)
-def test_no_note_without_a_surprise(text):
-    assert bpe.why(text).notes == ()
-
-
-def test_a_special_token_that_the_pattern_takes_apart():
-    result = bpe.why("wow !<|endoftext|>")
-    assert "here it touches other characters" in result.summary
-    assert [note.split()[0] for note in result.notes] == ["transformers"]
 
 
 @given(awkward_text)
@@ -254,3 +223,30 @@ def test_wordpiece():
 )
 def test_an_unknown_word(text, tokenizer, phrase):
     assert phrase in bpe.why(text, tokenizer).summary
+
+
+@pytest.mark.parametrize("seed", [2, 15, 18, 54])
+def test_a_tokenizer_of_any_components_is_explained(seed):
+    twins = family_models.of_json(compositions.composition(seed))
+    for text in compositions.texts_for(seed, 15):
+        result = bpe.why(text, twins.ours)
+        assert [token.id for token in result.tokens] == twins.encode(text)
+        words = bpe.trace(text, twins.ours).words
+        for boundary in result.boundaries:
+            if boundary.branches:
+                assert words[boundary.right.word].word.component in boundary.sentences[0]
+
+
+def test_the_component_that_made_a_cut_or_a_change_is_named():
+    vocab = {"[UNK]": 0, "a": 1, "##b": 2, "ab": 3, "1": 4}
+    options = {"unk_token": "[UNK]", "continuing_subword_prefix": "##", "fuse_unk": True}
+    made = hf.Tokenizer(hf.models.BPE(vocab, [("a", "##b")], **options))
+    made.normalizer, made.pre_tokenizer = hf.normalizers.NFKD(), hf.pre_tokenizers.Digits()
+    tokenizer = bpe.load(made)
+    assert "pre-tokenizer Digits" in bpe.why("ab1", tokenizer).summary
+    assert "(NFKD)" in bpe.why("ª", tokenizer).notes[0]
+    first, second = bpe.why("ab🦩🦄b", tokenizer).boundaries
+    assert first.causes == second.causes == ("no_rule",)
+    assert first.sentences[0].startswith("The vocabulary lacks “🦩🦄”, so it becomes “[UNK]”.")
+    assert bpe.growth("ab", tokenizer).splits[-1].id == 3 == bpe.lookup(1, tokenizer).built_on[0].id
+    assert [token.piece for token in bpe.alternatives("abb", tokenizer).shortest] == ["ab", "##b"]

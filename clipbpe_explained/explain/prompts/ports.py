@@ -16,9 +16,8 @@ import regex
 
 from ...engine.clip import ClipCleaning, ClipSplitting
 from ...engine.composed import ComposedTokenizer
-from ...engine.old_unicode import IDEOGRAPHS
 from ...engine.parts.added import AddedToken, AddedTokens
-from ...engine.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix
+from ...engine.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix, space_ideographs
 from ...engine.parts.merges import Merges
 from ...engine.parts.splitting import Splitting
 from ...errors import InputError
@@ -31,6 +30,7 @@ from ...stages.ids import END, START
 from ...stages.split import BRANCHES, PATTERN, named_pattern
 from ...traces.answer import Answer, about
 from ...wording import quote, quote_piece, series
+from ...wordpiece.tokenizer import IDEOGRAPHS
 
 
 @dataclass(frozen=True)
@@ -51,37 +51,33 @@ ORIGINAL = {
 _OPEN_CLIP_PATTERN = named_pattern(BRANCHES | {"special": "<(?:start|end)_of_text>"}, PATTERN.flags)
 _SPECIAL_IN_THREE = named_pattern({"part": r"^<\|(?=\p{L})|\p{L}+(?=\|>$)|(?s:.+)"})
 
-OPEN_CLIP = (
-    Departure(
-        "split",
-        "It spells the special tokens “<start_of_text>” and “<end_of_text>”.",
-        {
-            "splitting": Splitting(_OPEN_CLIP_PATTERN),
-            "specials": {"<start_of_text>": START, "<end_of_text>": END},
-        },
-    ),
+OPEN_CLIP = Departure(
+    "split",
+    "It spells the special tokens “<start_of_text>” and “<end_of_text>”.",
+    {
+        "splitting": Splitting(_OPEN_CLIP_PATTERN),
+        "specials": {"<start_of_text>": START, "<end_of_text>": END},
+    },
 )
-TRANSFORMERS = (
-    Departure(
-        "split",
-        "It cuts special tokens out of the typed text first, even straight after punctuation.",
-        {"cut_out": (START, END)},
-    ),
-    Departure(
-        "clean",
-        "It does not run ftfy, decode entities, or give a Greek word its final sigma.",
-        {"cleaning": Cleaning([NFC, ONE_SPACE, LOWER])},
-    ),
-    Departure(
-        "split",
-        "It takes only an exactly typed special token as special.",
-        {"splitting": Splitting(PATTERN, _SPECIAL_IN_THREE), "specials": {}},
-    ),
-    Departure(
-        "split",
-        "Its pattern does not ignore case, which matters for long s and for U+0345.",
-        {"splitting": Splitting(named_pattern(BRANCHES), _SPECIAL_IN_THREE)},
-    ),
+SPECIALS_FIRST = Departure(
+    "split",
+    "It cuts special tokens out of the typed text first, even straight after punctuation.",
+    {"cut_out": (START, END)},
+)
+SIMPLE_CLEANING = Departure(
+    "clean",
+    "It does not run ftfy, decode entities, or give a Greek word its final sigma.",
+    {"cleaning": Cleaning([NFC, ONE_SPACE, LOWER])},
+)
+EXACT_SPECIALS = Departure(
+    "split",
+    "It takes only an exactly typed special token as special.",
+    {"splitting": Splitting(PATTERN, _SPECIAL_IN_THREE), "specials": {}},
+)
+CASE_SENSITIVE = Departure(
+    "split",
+    "Its pattern does not ignore case, which matters for long s and for U+0345.",
+    {"splitting": Splitting(named_pattern(BRANCHES), _SPECIAL_IN_THREE)},
 )
 EXCLAMATION_PADDING = Departure(
     "split",
@@ -97,10 +93,6 @@ def _fix_text(text: str) -> str:
         return ftfy.fix_text(text)
 
 
-def _space_ideographs(text: str) -> str:
-    return _IDEOGRAPH.sub(r" \g<0> ", text)
-
-
 def _delete_controls(text: str) -> str:
     """Category C, by Python's own tables. Tab, LF and CR are whitespace."""
     kept = (c for c in text if c in "\t\n\r" or not unicodedata.category(c).startswith("C"))
@@ -108,32 +100,21 @@ def _delete_controls(text: str) -> str:
 
 
 _HALF_A_PAIR = regex.compile(r"\p{Cs}")
-_IDEOGRAPH = regex.compile(f"[{IDEOGRAPHS}\U0002b820-\U0002b91f]")
 _WORDS_LOWERED = Fix("lower", lambda text: " ".join(text.split()).lower())
-TRANSFORMERS_4 = (
-    TRANSFORMERS[0],
-    Departure(
-        "clean",
-        "It runs ftfy, but does not decode the entities that ftfy leaves.",
-        {"cleaning": Cleaning([Fix("fix_text", _fix_text), _WORDS_LOWERED])},
-    ),
+_IN_PLACE_OF_FTFY = (
+    Fix("delete_controls", _delete_controls),
+    Fix("space_ideographs", partial(space_ideographs, ideographs=IDEOGRAPHS)),
+    Fix("normalize", partial(unicodedata.normalize, "NFC")),
 )
-TRANSFORMERS_4_WITHOUT_FTFY = (
-    TRANSFORMERS[0],
-    Departure(
-        "clean",
-        "In place of ftfy it deletes control characters, and sets each CJK ideograph apart.",
-        {
-            "cleaning": Cleaning(
-                [
-                    Fix("delete_controls", _delete_controls),
-                    Fix("space_ideographs", _space_ideographs),
-                    Fix("normalize", partial(unicodedata.normalize, "NFC")),
-                    _WORDS_LOWERED,
-                ]
-            )
-        },
-    ),
+WITH_FTFY = Departure(
+    "clean",
+    "It runs ftfy, but does not decode the entities that ftfy leaves.",
+    {"cleaning": Cleaning([Fix("fix_text", _fix_text), _WORDS_LOWERED])},
+)
+WITHOUT_FTFY = Departure(
+    "clean",
+    "In place of ftfy it deletes control characters, and sets each CJK ideograph apart.",
+    {"cleaning": Cleaning([*_IN_PLACE_OF_FTFY, _WORDS_LOWERED])},
 )
 
 
@@ -153,30 +134,28 @@ class Library:
 
 _SILENT = "It truncates silently, where the original raises an error unless truncate=True."
 _LONGER = "It gives this row with truncation=True, and otherwise a longer one, with no error."
-_SLOW = "the slow CLIPTokenizer of 4.49"
-V5 = Library(
-    "transformers",
-    "version 5",
-    TRANSFORMERS,
+V4 = Library(
+    "transformers 4 with ftfy",
+    "the slow CLIPTokenizer of 4.49",
+    [SPECIALS_FIRST, WITH_FTFY],
     pads_with_end=True,
     when_too_long=_LONGER,
-    takes_surrogates=False,
 )
-V4, V4_WITHOUT_FTFY = (
-    Library(name, _SLOW, departures, pads_with_end=True, when_too_long=_LONGER)
-    for name, departures in [
-        ("transformers 4 with ftfy", TRANSFORMERS_4),
-        ("transformers 4 without ftfy", TRANSFORMERS_4_WITHOUT_FTFY),
-    ]
+V4_WITHOUT_FTFY = replace(
+    V4, name="transformers 4 without ftfy", departures=[SPECIALS_FIRST, WITHOUT_FTFY]
+)
+_IN_V5 = SPECIALS_FIRST, SIMPLE_CLEANING, EXACT_SPECIALS, CASE_SENSITIVE
+V5 = replace(
+    V4, name="transformers", versions="version 5", departures=_IN_V5, takes_surrogates=False
 )
 LIBRARIES = (
     Library("original", "OpenAI's simple_tokenizer.py"),
-    Library("open_clip", "version 4.3", OPEN_CLIP, when_too_long=_SILENT),
+    Library("open_clip", "version 4.3", [OPEN_CLIP], when_too_long=_SILENT),
     V5,
     replace(
         V5,
         name="transformers with ! as padding",
-        departures=(*TRANSFORMERS, EXCLAMATION_PADDING),
+        departures=[*_IN_V5, EXCLAMATION_PADDING],
         pads_with_end=False,
     ),
     V4,
@@ -272,9 +251,7 @@ def transformers_notes(text: str, tokenizer: ComposedTokenizer) -> list[str]:
     """One note, if `tokenizer` is the original and transformers gives `text` other ids."""
     if text.isascii() and text.isprintable() and not regex.search(r"&|<\|", text):
         return []  # every library cleans and splits such text alike
-    if not tokenizer.has_clip_rules or tokenizer.what_if or _HALF_A_PAIR.search(text):
-        return []
-    if not isinstance(tokenizer.cleaning, ClipCleaning):
+    if not tokenizer.is_original_clip or _HALF_A_PAIR.search(text):
         return []
     clip = tokenizer.need_rules("ports")
     original = _pieces(text, clip, ORIGINAL)

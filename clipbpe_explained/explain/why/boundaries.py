@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ...engine.composed import ComposedTokenizer
 from ...engine.parts.merges import Merges
-from ...engine.parts.spelling import Spelling
-from ...records import Alphabet, Pair, Showable, Spelled, record
+from ...engine.parts.spelling import BYTE_OF_PIECE, MissingByte, Spelling
+from ...records import Pair, Showable, Spelled, record
 from ...stages.bytes import CharacterBytes
 from ...stages.ids import Origin, Token
 from ...stages.merge import MergeStep, MergeStop
@@ -186,12 +186,14 @@ class MergedWord:
         self.word, self.tokenizer, self.rules, self.tokens = word, tokenizer, rules, word.tokens
         self.alphabet = rules.spelling.alphabet
         self.cuts = [*accumulate(len(token.data) for token in self.tokens[:-1])]
+        dropped = {lost.character for lost in word.of(MissingByte)}
         self.bytes = [
             (step, before)
             for step in word.of(CharacterBytes)
             for before, (_, symbol) in enumerate(step.byte_symbols())
-            if symbol is not None
+            if symbol is not None or step.character not in dropped
         ]
+        """For each byte of the tokens: its character, and how many of its bytes come before."""
         self._reruns: dict[Pair, tuple[tuple[str, ...], set[int]]] = {}
         self._lost: dict[int, list[tuple[MergeStep, Pair, str]]] = defaultdict(list)
         symbol_starts = [0, *cuts(word.symbols, rules.spelling)]
@@ -210,7 +212,7 @@ class MergedWord:
         """The boundary after `cut` of the word's bytes. Its causes are tried in their order."""
         left, right = self.tokens[index : index + 2]
         rules, pair = self.rules, (self._symbol(left), self._symbol(right))
-        rank, joined = rules.table.rank_of(pair), "".join(pair)
+        rank, joined = rules.table.rank_of(pair), rules.spelling.join(pair)
         past = None if rank is None or rank < rules.cutoff else rank - rules.cutoff
         twin = None
         if rules.spelling.suffix and joined not in rules.vocab:
@@ -235,7 +237,7 @@ class MergedWord:
             said[Cause.WORD_END] = _word_end(twin, rules.spelling)
         if rank is None and not in_bytes:
             cause = Cause.NO_ENTRY if rules.by_piece else Cause.NO_RULE
-            said[cause] = _no_rule(pair, rules)
+            said[cause] = _lacked(left, right) + _no_rule(pair, rules)
         if rank is not None and past is not None:
             how_far = f"{past:,} past the cutoff" if past else "the very first past the cutoff"
             said[Cause.PAST_CUTOFF] = (
@@ -264,10 +266,9 @@ class MergedWord:
 
     def _in_bytes(self, cut: int) -> str | None:
         """The character at `cut`, if it has no symbol of its own and fell back on its bytes."""
-        if self.alphabet is Alphabet.CHARACTERS:
-            for step, _ in self.bytes[cut - 1 : cut + 1]:
-                if not step.symbols[0].startswith(self.rules.spelling.piece(step.data)):
-                    return step.character
+        for step, _ in self.bytes[cut - 1 : cut + 1]:
+            if step.symbols and step.symbols[0] in BYTE_OF_PIECE:
+                return step.character
         return None
 
     def _race(self, cut: int, step: MergeStep, loser: Pair, contested: str) -> Race:
@@ -331,11 +332,20 @@ def _inside_character(step: CharacterBytes, before: int) -> str:
     )
 
 
+def _lacked(left: Token, right: Token) -> str:
+    """An opening sentence, if one side is the unknown token."""
+    for token in left, right:
+        if token.origin is Origin.UNKNOWN:
+            text, piece = quote_token(token), quote(token.piece)
+            return f"The vocabulary lacks {text}, so it becomes {piece}. "
+    return ""
+
+
 def _no_rule(pair: Pair, rules: Merges) -> str:
     left, right = (quote_piece(piece, rules.spelling.alphabet) for piece in pair)
     if rules.by_piece:
-        joined = quote_piece("".join(pair), rules.spelling.alphabet)
-        if "".join(pair) in rules.vocab:
+        joined = quote_piece(rules.spelling.join(pair), rules.spelling.alphabet)
+        if rules.spelling.join(pair) in rules.vocab:
             return f"{joined} is a reserved piece, which merging never makes."
         return f"Neighbours merge only if together they are an entry, and {joined} is not one."
     size = counted(len(rules.table), "rule")

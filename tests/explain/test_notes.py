@@ -1,0 +1,59 @@
+import hub
+import pytest
+from known_models import T5, loaded, their_ids
+
+import clipbpe_explained as bpe
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("it’s", "“’” became “'”"),
+        ("a\u200bb", "U+200B ZERO WIDTH SPACE, is typed at position 1 and goes into the tokens"),
+        ("a\ufeffb", "ZERO WIDTH NO-BREAK SPACE, is typed at position 1 and is removed"),
+        ("a&shy;b", "SOFT HYPHEN, appears during cleaning"),
+        ("a\u0345b", "YPOGEGRAMMENI fits no branch"),
+        ("&lt;|endoftext|&gt;", "became a special token, id 49407"),
+        ("cat</w>", "A typed “</w>” is ordinary text"),
+        ("a ðŁĺĢ</w>", "how the vocabulary spells “😀”"),
+    ],
+    ids=range(8),
+)
+def test_notes(text, phrase):
+    assert any(phrase in note for note in bpe.why(text).notes)
+
+
+@pytest.mark.parametrize("text", ["a cat", "café ząb ç é", "猫 😀"], ids=ascii)
+def test_no_note_without_a_surprise(text):
+    assert bpe.why(text).notes == ()
+
+
+def test_a_byte_that_the_vocabulary_lacks():
+    result = bpe.why("a\x04b", bpe.load(hub.hub_file(hub.SMOLLM2)))
+    assert result.notes == ("The vocabulary lacks a byte of U+0004, so it is dropped.",)
+
+
+def test_a_special_token_that_the_pattern_takes_apart():
+    result = bpe.why("wow !<|endoftext|>")
+    assert "here it touches other characters" in result.summary
+    assert [note.split()[0] for note in result.notes] == ["transformers"]
+
+
+def test_indentation_that_cleaning_removes_costs_nothing():
+    code = "def f(x):\n    if x:\n        return x\n"
+    assert their_ids(code, T5) == their_ids(" ".join(code.split()), T5)
+    assert "Indentation" not in "".join(bpe.why(code, loaded(T5)).notes)
+
+
+def test_a_change_that_does_not_show_has_code_points():
+    assert "(U+0065 U+0301) became “é” (U+00E9)" in bpe.why("e\u0301").notes[0]
+
+
+def test_transformers_is_mentioned_where_it_differs():
+    assert "transformers 5 gives “it’s” other ids" in bpe.why("it’s hot").notes[-1]
+
+
+def test_other_notes_are_those_that_the_summary_has_not_given():
+    result = bpe.why("A fire\u200bworks (show:1.2)")
+    assert "ZERO WIDTH SPACE" in result.summary and "ZERO WIDTH SPACE" in result.notes[1]
+    assert [note.split()[0] for note in result.other_notes] == ["CLIP", "transformers", "Cleaning"]
