@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self, TextIO
 
+from ..captions.reader import Captions
+from ..captions.source import Options
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.model import Model
 from ..engine.route import Route
 from ..engine.word_lists import Note, check_id, lines_of, quoted, read_list, warn
 from ..errors import InputError, NotTextError, UnknownIdError
 from ..io.disk import PathLike, as_path, new_file
+from ..io.inputs import MadeFromFiles, keeping_inputs
 from ..io.tensors import as_tensors
-from ..io.text import read_lines
 from ..limits import check_text, check_whole
 from ..records import Showable, Step, door, record
 from ..stages.bytes import any_bytes
@@ -81,7 +83,7 @@ class Lookup(Model):
         yield Token(word.word, id, self.dictionary[id], any_bytes(word.text), word.span, origin)
 
 
-class Dictionary(ComposedTokenizer, Showable):
+class Dictionary(ComposedTokenizer, Showable, MadeFromFiles):
     """fairseq's `Dictionary`. Each way of making one takes the constructor's `options`.
 
     >>> dictionary = Dictionary.from_text("the cat\\nthe dog")
@@ -297,9 +299,10 @@ class Dictionary(ComposedTokenizer, Showable):
     def load(cls, f: PathLike | TextIO, **options: Any) -> Self:
         """Read a dict.txt, from a path or an open file. Ids follow the file's order."""
         dictionary = cls(**options)
-        dictionary.add_from_file(f)
+        with keeping_inputs() as inputs:
+            dictionary.add_from_file(f)
         if not hasattr(f, "read"):
-            return dictionary.replaced(name=as_path(f).name)
+            return dictionary.replaced(name=as_path(f).name).made_from(inputs)
         return dictionary
 
     def add_from_file(self, f: PathLike | TextIO) -> None:
@@ -328,11 +331,18 @@ class Dictionary(ComposedTokenizer, Showable):
 
     @classmethod
     def from_files(cls, *paths: PathLike, encoding: str | None = None, **options: Any) -> Self:
-        """Count the words of each file in turn. `finalize` then puts them in order."""
+        """Count the words of each file in turn. `finalize` then puts them in order.
+
+        A file is read as `audit` reads it, with the same options: `column`, `format` and so on.
+        """
+        names = [field.name for field in fields(Options) if field.name in options]
+        reading = {name: options.pop(name) for name in names}
         dictionary = cls(**options)
-        for path in paths:
-            dictionary._count(line.split() for line in read_lines(path, encoding=encoding))
-        return dictionary
+        with keeping_inputs() as inputs:
+            for path in paths:
+                texts = Captions(as_path(path), encoding=encoding, **reading).texts()
+                dictionary._count(text.split() for text in texts)
+        return dictionary.made_from(inputs)
 
     def _count(self, lines: Iterable[list[str]]) -> None:
         counts: Counter[str] = Counter()
@@ -389,6 +399,7 @@ class Dictionary(ComposedTokenizer, Showable):
         if hasattr(f, "write"):
             f.write(text)
         else:
+            self.inputs.protect(f)
             with new_file(f, overwrite=overwrite) as file:
                 file.write(text)
         four = self.bos_word, self.pad_word, self.eos_word, self.unk_word

@@ -144,13 +144,3 @@ def check_encoding(encoding: str) -> None:
         "".encode(encoding)
     except (LookupError, TypeError, ValueError):
         raise InputError(f"No encoding is called {encoding!r}. Try utf-8 or cp1252.") from None
-
-
-def read_lines(path: PathLike, *, encoding: str | None = None) -> Iterator[str]:
-    """Until the dictionary reads through `captions`."""
-    from ..captions.reader import Captions
-
-    return Captions(path, encoding=encoding, format="txt").texts()
-
-
-refuse_what_is_not_text = encoding_of

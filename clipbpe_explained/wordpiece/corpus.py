@@ -13,7 +13,7 @@ from ..engine.word_lists import Note, quoted, warn
 from ..errors import DamagedFileError, Error, InputError, UnknownIdError
 from ..io.disk import PathLike, as_path, reading
 from ..io.tensors import as_tensors
-from ..io.text import decode_text, encoding_of, refuse_what_is_not_text
+from ..io.text import encoding_of
 from ..limits import check_count, check_whole
 from ..records import Showable, record
 from .vocab import DroppedLine, Row, Vocab
@@ -31,13 +31,9 @@ class Line(NamedTuple):
 
 @contextmanager
 def _opened(path: PathLike) -> Iterator[tuple[io.BufferedReader, str]]:
-    """The file, and the encoding to cut it into lines by. For Windows-1252, UTF-8 does that too."""
+    """The file, and its encoding."""
     with reading(path), as_path(path).open("rb") as file:
-        head = file.peek(1024)[:1024]
-        refuse_what_is_not_text(head, path)
-        wide = 0 in head or not head[:1].isascii()
-        encoding = encoding_of(head, path) if wide else "UTF-8"
-        yield file, "UTF-8" if encoding == "Windows-1252" else encoding
+        yield file, encoding_of(file.peek(1024), path)
 
 
 def lines_from(path: PathLike, offset: int = 0) -> Generator[Line, None, None]:
@@ -62,14 +58,7 @@ def words_of(path: PathLike, line: Line) -> list[str]:
     """A line's words, without a byte-order mark, or an error if it has an invalid byte."""
     text = line.raw
     if not text.isascii() and _BAD_BYTE.search(text):
-        with _opened(path) as (file, _):
-            file.seek(line.start)
-            data = file.read(line.end - line.start)
-        try:
-            text, _ = decode_text(data, path)
-        except DamagedFileError:
-            problem = "not valid UTF-8 or Windows-1252. Save the file as UTF-8."
-            raise DamagedFileError(f"{place(path, line)}: {problem}") from None
+        raise DamagedFileError(f"{place(path, line)}: not valid UTF-8. Convert the text to UTF-8.")
     return (text if line.start else text.removeprefix("\ufeff")).split()
 
 

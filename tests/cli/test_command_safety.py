@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import clipbpe_explained as bpe
 from clipbpe_explained.cli import app
+from clipbpe_explained.dictionary import Dictionary
 
 
 @pytest.fixture(autouse=True)
@@ -72,6 +73,7 @@ SAVES = {
     "audit": lambda: bpe.audit("c.txt").save_html,
     "audit of a folder": lambda: bpe.audit(".").save_html,
     "train": lambda: bpe.train(Path("link.txt")).save,
+    "dictionary": lambda: Dictionary.from_files("c.txt").save,
 }
 
 
@@ -84,6 +86,19 @@ def test_no_result_replaces_its_input(job):
     assert contents() == before
     save("t.json", overwrite=True)
     assert contents() != before
+
+
+def test_a_dictionary_is_not_saved_over_its_own_file():
+    with pytest.raises(bpe.Error, match="being read"):
+        Dictionary.load("dict.txt").save("dict.txt", overwrite=True)
+
+
+def test_a_dictionary_is_built_from_captions_and_not_from_file_names():
+    Path("a.csv").write_text("image,alt\n1.jpg,red fox\n")
+    assert run("dict", "a.csv", "--build", "--column", "alt", "-o", "new.txt").exit_code == 0
+    assert Path("new.txt").read_text().startswith("fox 1\nred 1\nmadeupword")
+    assert Dictionary.from_files("a.csv", column="alt", unk="?").symbols[3:] == ["?", "fox", "red"]
+    assert "--column" in run("dict", "a.csv", "--build").stderr
 
 
 def test_an_input_that_was_edited_since_is_still_kept():

@@ -19,7 +19,7 @@ from clipbpe_explained.engine.table import MergeTable
 
 PACKAGE = Path(clipbpe_explained.__file__).parent
 LAYERS = """
-    errors limits records serial writing_systems data io captions stages wording engine
+    errors limits records serial writing_systems data io stages wording captions engine
     simple_tokenizer traces wordpiece dictionary sentencepiece tiktoken loading training explain
     auditing course views widgets cli __main__
 """.split()  # noqa: SIM905

@@ -109,7 +109,7 @@ def test_how_a_file_was_saved_changes_nothing(tmp_path, encoding, end):
         ("<!DOCTYPE html>\n<html>", "web page"),
         (LFS_POINTER, "line 1: .*git lfs pull"),
         (b"a\nb\x81\n", "line 2: .* UTF-8"),
-        (b"a\0\0\0\0\0\0", "zero bytes"),
+        (b"a\0\0\0\0\0\0\0", "zero bytes"),
     ],
 )
 def test_the_wrong_kind_of_file_is_named(tmp_path, content, message):
