@@ -39,6 +39,10 @@ MODULES = [
 ]
 """Where users import from. Each gives its `__all__`, or else what it defines."""
 
+INSIDE = re.compile(rf"{PACKAGE}\.(views|course|io|engine\.(?!composed|parts\.framing))")
+"""Users are not led into these modules. The architecture page describes them."""
+CLASS_SETTINGS = ("view_module", "stage", "kinds")
+
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 EXAMPLE = re.compile(r"^>>> .*(?:\n.+)*", re.MULTILINE)
 MODULE_PATH = re.compile(r"\b(?:[a-z_]\w*\.)+(?=[A-Z])")
@@ -72,12 +76,11 @@ def members(cls):
     if dataclasses.is_dataclass(cls):
         in_order = sorted(dataclasses.fields(cls), key=lambda field: field.kw_only)
         fields = [field.name for field in in_order if not field.name.startswith("_")]
-    found = described(cls).members
-    yield from (found[name] for name in fields)
-    for name, member in found.items():
-        if name in fields or name.startswith("_") or name not in vars(cls):
-            continue
-        if isinstance(cls, enum.EnumType) or (member.docstring and name != "view_module"):
+    description = described(cls)
+    yield from (description.members[name] for name in fields)
+    for member in description.own_members:
+        is_setting = member.kind == "variable" and member.name in CLASS_SETTINGS
+        if not (member.name in fields or member.name.startswith("_") or is_setting):
             yield member
 
 
@@ -89,11 +92,13 @@ def classes_in(annotation):
 
 
 def leads_to(thing):
-    """The classes that a user meets through `thing`: what it returns or holds, and its bases."""
+    """The classes that a user meets through `thing`: what it returns, holds or may be."""
     if not inspect.isclass(thing):
         yield from classes_in(described(thing).signature.return_annotation)
         return
     yield from filter(is_ours, thing.__bases__)
+    if dataclasses.is_dataclass(thing):
+        yield from filter(is_ours, thing.__subclasses__())
     for member in members(thing):
         if member.kind == "variable":
             yield from classes_in(member.annotation)
@@ -109,10 +114,11 @@ def sections():
         found[module.__name__] = [each for each in offered_by(module) if each not in seen]
         seen += found[module.__name__]
     offered = len(seen)
-    every_step = import_module(f"{PACKAGE}.records").Step.kinds.values()
-    seen += [step for step in every_step if is_ours(step) and step not in seen]
     for thing in seen:  # the list grows as we go
-        seen += [cls for cls in dict.fromkeys(leads_to(thing)) if cls not in seen]
+        for cls in leads_to(thing):
+            is_step = hasattr(cls, "stage")
+            if cls not in seen and (is_step or not INSIDE.match(cls.__module__)):
+                seen.append(cls)
     results = [cls for cls in seen[offered:] if any(members(cls))]
     found["Results and records"] = sorted(results, key=lambda cls: cls.__name__)
     return found

@@ -1,8 +1,10 @@
 """The API reference, which is made from docstrings."""
 
+import inspect
 import re
 
 import pytest
+import release
 from build_reference import reference
 
 import clipbpe_explained as bpe
@@ -26,6 +28,17 @@ def test_every_top_level_class_and_function_has_an_entry(page):
     assert len(names) >= 20 and [name for name in names if not entry(page, name)] == []
 
 
+def test_every_promised_member_is_there(page):
+    missing = []
+    for expression, names in release.MEMBERS.items():
+        owner = release.owner(expression)
+        cls = owner if inspect.isclass(owner) else type(owner)
+        entries = "".join(entry(page, base.__name__) for base in cls.__mro__)
+        listed = re.findall(r"<code>(\w+)", entries)
+        missing += [f"{cls.__name__}.{name}" for name in names.split() if name not in listed]
+    assert missing == []
+
+
 def test_a_records_table_starts_with_the_field_that_it_inherits(page):
     assert fields(page, "AdjacentPair")[:4] == ["word", "position", "pair", "rank"]
     assert "place in the text" in entry(page, "AdjacentPair")
@@ -35,6 +48,7 @@ def test_a_result_is_reached_from_the_function_that_returns_it(page):
     assert 'href="#Why"' in entry(page, "why") and 'href="#Boundary"' in entry(page, "Why")
     assert {"summary", "boundaries"} <= set(fields(page, "Why"))
     assert "decisive" in fields(page, "Race")
+    assert "symbol" in fields(page, "MissingByte")
     assert "over_limit" in fields(page, "Audit")
 
 
