@@ -176,21 +176,12 @@ def test_a_saved_lesson_still_runs(name, cells, tmp_path, monkeypatch):
         exec(compile(cell, f"<{name}, code cell {number}>", "exec"), scope)
 
 
-def only_keys_of(old, new):
-    """`new`, without the keys that were added since `old`."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return {key: only_keys_of(old[key], new[key]) for key in old if key in new}
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return list(map(only_keys_of, old, new))
-    return new
-
-
 @pytest.mark.parametrize("path", sorted(RECORD.glob("traces/*")), ids=lambda path: path.stem)
 def test_a_stored_trace_opens_whole(path):
     old = json.loads(path.read_bytes())
     traced = bpe.Trace.from_json(path.read_bytes())
     assert traced.ids == old["ids"]
-    assert only_keys_of(old, json.loads(traced.to_json())) == old
+    assert release.only_keys_of(old, json.loads(traced.to_json())) == old
     assert traced._repr_html_() and on_terminal(traced).strip()
     assert traced.to_html() and traced.to_svg()
 

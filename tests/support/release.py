@@ -249,6 +249,15 @@ def json_keys(arguments):
     return sorted(set(key_paths(json.loads(done.stdout))))
 
 
+def only_keys_of(old, new):
+    """`new`, without the keys that were added since `old`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: only_keys_of(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(only_keys_of, old, new))
+    return new
+
+
 def shown_names(code_words):
     """Each name with its description, less the parameters that no reader was shown."""
 

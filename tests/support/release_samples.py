@@ -22,8 +22,7 @@ def sentencepiece_model(folder, **options):
         model_writer=file,
         num_threads=1,
         minloglevel=2,
-        normalization_rule_name="identity",
-        **options,
+        **{"normalization_rule_name": "identity"} | options,
     )
     path = folder / f"{options['model_type']}.model"
     path.write_bytes(file.getvalue())
