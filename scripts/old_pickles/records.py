@@ -17,10 +17,13 @@ RENAMED = {
 }
 """Today's name for a class, by its old name and a field: some names were used twice."""
 
-ADDED_FIELDS = {}
+ADDED_FIELDS = {
+    ("Split", "made"): lambda old: "".join(old.rule or ()),
+    ("Why", "other_notes"): lambda old: old.notes,
+}
 """By today's class and field: a function that gives the field's value for an old record.
 
-Only a field with no default, or one that was renamed, needs an entry.
+A new field needs an entry only if it has no default, or if that would be wrong.
 """
 
 SAME_ATTRIBUTES = ("SimpleTokenizer", "TokenizedCorpus", "Vocab")

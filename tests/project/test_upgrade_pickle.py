@@ -52,6 +52,12 @@ def test_it_does_what_it_did(release, name):
         assert bpe.Trace.from_json(thing.to_json()) == thing
 
 
+def test_new_fields_are_worked_out_from_the_old_ones():
+    why = opened(SECOND, "why_with_variants.pickle")
+    assert why.notes and why.other_notes == why.notes
+    assert opened(FIRST, "growth.pickle").splits[-1].made == "cat</w>"
+
+
 @pytest.mark.parametrize("release", [FIRST, SECOND])
 def test_a_training_run_can_still_be_saved(release, tmp_path):
     opened(release, "training.pickle").save(tmp_path / "run.json")
