@@ -159,6 +159,11 @@ class Tokenizer(ComposedTokenizer):
     def vocab(self) -> Vocab:  # type: ignore[override]
         return self.model.source
 
+    @property
+    def max_word_len(self) -> int:
+        """A word with more characters than this is unknown."""
+        return self.model.limit
+
     @cached_property
     def pieces(self) -> Mapping[int, str]:
         return ReadOnly(enumerate(self.vocab.words))

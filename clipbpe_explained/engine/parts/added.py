@@ -81,6 +81,8 @@ class _Finder:
             alone = _STANDS_ALONE[0].match(text, start) and _STANDS_ALONE[1].match(text, end)
             if (token.single_word and not alone) or (token.special and self.skips_specials):
                 continue
+            if token.lstrip and end <= done:  # it is whitespace, which another token has swallowed
+                continue
             before = token.lstrip and _SPACE_BEFORE.match(text, done, start)
             if done < (stop := before.start() if before else start):
                 yield done, stop, None

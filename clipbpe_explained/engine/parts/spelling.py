@@ -182,6 +182,8 @@ class ByteSpelling(Spelling):
     alphabet: ClassVar[Alphabet] = Alphabet.BYTES
 
     def letters(self, text: str) -> str:
+        if text.isascii() and text.isprintable():  # then all but the space stand for themselves
+            return text.replace(" ", ALPHABET[32])
         return self.piece(utf8(text))
 
     def map_bytes(self, text: str, word: int = 0) -> Iterator[CharacterBytes]:
