@@ -107,7 +107,11 @@ def verdict(folder):
 def test_each_class_is_exact_or_refused_by_name(vocabularies, tmp_path):
     groups = defaultdict(list)
     for name in class_names():
-        verdicts = [verdict(folder) for folder in folders(name, vocabularies, tmp_path)]
+        verdicts = []
+        for folder in folders(name, vocabularies, tmp_path):
+            verdicts.append(verdict(folder))
+            if "exact" in verdicts:
+                break
         if "exact" in verdicts:
             groups["exact"].append(name)
         elif any(verdicts):
