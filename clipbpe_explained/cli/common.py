@@ -42,7 +42,7 @@ TextArgument = Annotated[
 ]
 SourcesArgument = Annotated[
     list[str] | None,
-    Argument(help="Text, CSV, JSON, Parquet or tar files, or folders. Default: standard input."),
+    Argument(metavar="[SOURCE]...", help="Files or folders of texts. Default: standard input."),
 ]
 TokenizerOption = Annotated[
     str | None,

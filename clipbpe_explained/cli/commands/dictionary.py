@@ -29,7 +29,7 @@ def dictionary(
     as_json: common.JsonOption = False,
     all: common.AllOption = False,
 ) -> None:
-    """List a fairseq dictionary's tokens, ids and counts, or build a dict.txt."""
+    """List a fairseq dictionary's entries, or build a dict.txt."""
     from ...dictionary import Dictionary
 
     paths = common.input_paths(files)
