@@ -48,14 +48,8 @@ class Strip:
     """Chips in a row that wraps."""
 
     chips: tuple[Chip, ...]
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Chips of one width, in rows of at most `columns`."""
-
-    chips: tuple[Chip, ...]
-    columns: int = 11
+    columns: int | None = None
+    """Makes it a grid: the chips have one width, and a row has at most this many."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +117,7 @@ class Section:
     """A terminal leaves it out, and names its title, unless everything was asked for."""
 
 
-Block = Sentence | Strip | Grid | Table | Forest | CodeBlock | Section
+Block = Sentence | Strip | Table | Forest | CodeBlock | Section
 
 
 def say(*parts: str | Run | Sentence, warning: bool = False) -> Sentence:
@@ -230,9 +224,12 @@ def fold(items: Sequence[T], limit: int, noun: str, draw: Callable[[T], Block]) 
     return section(*map(draw, items[:limit]), left_out(len(items) - limit, noun))
 
 
-def folded_strip(items: Sequence[T], limit: int, noun: str, chip: Callable[[T], Chip]) -> Block:
+def folded_strip(
+    items: Sequence[T], limit: int, noun: str, chip: Callable[[T], Chip], columns: int | None = None
+) -> Block:
     """A strip with one `chip` for each of the first `limit` items."""
-    return section(Strip(tuple(map(chip, items[:limit]))), left_out(len(items) - limit, noun))
+    strip = Strip(tuple(map(chip, items[:limit])), columns)
+    return section(strip, left_out(len(items) - limit, noun))
 
 
 def folded_table(

@@ -14,12 +14,11 @@ from .blocks import (
     Cell,
     Chip,
     Run,
-    Strip,
     code,
     dim,
     fold,
+    folded_strip,
     folded_table,
-    left_out,
     say,
     section,
     spaced,
@@ -96,8 +95,12 @@ MAX_CHIPS = 24
 
 
 def _strip(labels: Sequence[tuple[str, str]], tone: int | None, *, faded: bool = False) -> Block:
-    chips = [Chip(shorten(top, 24), (under,), tone, faded) for top, under in labels[:MAX_CHIPS]]
-    return section(Strip(tuple(chips)), left_out(len(labels) - MAX_CHIPS, "symbol"))
+    """Each symbol over its label."""
+
+    def chip(pair: tuple[str, str]) -> Chip:
+        return Chip(shorten(pair[0], 24), pair[1:], tone, faded)
+
+    return folded_strip(labels, MAX_CHIPS, "symbol", chip)
 
 
 def _counts(entries: Sequence[Tally]) -> list[tuple[str, str]]:

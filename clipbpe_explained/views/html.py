@@ -17,7 +17,6 @@ from .blocks import (
     Chip,
     CodeBlock,
     Forest,
-    Grid,
     Run,
     Section,
     Sentence,
@@ -128,13 +127,10 @@ def _flex(children: list[str], style: str = "") -> str:
 
 @draw.register
 def _strip(strip: Strip) -> str:
-    return _flex([_chip(chip, "font-size:1.15em;margin:0 5px 5px 0;") for chip in strip.chips])
-
-
-@draw.register
-def _grid(grid: Grid) -> str:
-    share = f"width:{100 / grid.columns - 0.7:.2f}%;margin:0 0.6% 4px 0;font-size:0.85em;"
-    return _flex([_chip(chip, share) for chip in grid.chips], "max-width:64em;")
+    if strip.columns is None:
+        return _flex([_chip(chip, "font-size:1.15em;margin:0 5px 5px 0;") for chip in strip.chips])
+    share = f"width:{100 / strip.columns - 0.7:.2f}%;margin:0 0.6% 4px 0;font-size:0.85em;"
+    return _flex([_chip(chip, share) for chip in strip.chips], "max-width:64em;")
 
 
 def _cell(cell: Cell) -> str:

@@ -16,7 +16,6 @@ from .blocks import (
     Block,
     Cell,
     Chip,
-    Grid,
     Run,
     Sentence,
     code,
@@ -24,7 +23,6 @@ from .blocks import (
     fold,
     folded_strip,
     folded_table,
-    left_out,
     listed,
     more,
     say,
@@ -56,7 +54,7 @@ def _slots(budget: Budget) -> Block:
         return Chip(label, (str(slot),), token.word)
 
     slots = range(len(row.row)) if len(row.row) <= CONTEXT_LENGTH else filled
-    grid = section(Grid(tuple(map(chip, slots[:143]))), left_out(len(slots) - 143, "slot"))
+    grid = folded_strip(slots, 143, "slot", chip, columns=11)
     pad = row.row[0 if row.padding_first else -1] if row.padding else None
     spare = say(dim(f"The {count(row.padding, 'spare slot')} hold the padding, id {pad}."))
     return section(grid if slots else None, spare if row.padding > 1 else None)
@@ -193,31 +191,44 @@ def _diff(diff: TextDiff) -> Block:
     )
 
 
-def _port(port: Port, result: Ports) -> Block:
-    def number(id: int) -> str:
-        return id_text(id, id in result.hypothetical)
+def _port_tokens(port: Port, result: Ports) -> Block:
+    """The tokens of a port. One that the original does not have at all is marked."""
+    known = set(result.ports[0].ids)
 
     def chip(at: int) -> Chip:
-        """A token that the original does not have at all is marked."""
-        new = port.ids[at] not in known
-        below = (number(port.ids[at]), "new") if new else (number(port.ids[at]),)
-        return Chip(piece_text(port.pieces[at], result.alphabet), below, int(new))
+        label, id = piece_text(port.pieces[at], result.alphabet), port.ids[at]
+        number = id_text(id, id in result.hypothetical)
+        if id in known:
+            return Chip(label, (number,), 0)
+        return Chip(label, (number, "new"), 1)
 
-    known = set(result.ports[0].ids)
+    return folded_strip(range(len(port.ids)), MAX_TOKENS, "token", chip)
+
+
+def _port_row(port: Port, result: Ports) -> Sentence:
+    """The row of a port, in which a long run of one id is only counted."""
+    parts = []
+    for id, repeats in groupby(port.row):
+        number, times = id_text(id, id in result.hypothetical), len([*repeats])
+        parts += [f"{number}×{times}"] if times > 3 else [number] * times
+    return say(dim("Row: "), " ".join(parts))
+
+
+def _port(port: Port, result: Ports) -> Block:
+    """A port, without the tokens or the row that an earlier one has shown."""
     twin = next(other for other in result.ports if other.ids == port.ids)
-    strip = folded_strip(range(len(port.ids)), MAX_TOKENS, "token", chip)
-    runs = [(number(id), len([*repeats])) for id, repeats in groupby(port.row)]
-    row = " ".join(f"{id}×{times}" if times > 3 else " ".join([id] * times) for id, times in runs)
-    outcome = count(len(port.ids), "token")
-    if twin is not port:
-        outcome = f"the same ids as {twin.full_name}"
-    is_new = next(other for other in result.ports if other.row == port.row) is port
-    title = f"{port.full_name}: {outcome if port.row else 'fails'}"
-    if not is_new and not port.differences:  # there would be nothing to unfold
+    has_new_row = next(other for other in result.ports if other.row == port.row) is port
+    if not port.row:
+        title = f"{port.full_name}: fails"
+    elif twin is port:
+        title = f"{port.full_name}: {count(len(port.ids), 'token')}"
+    else:
+        title = f"{port.full_name}: the same ids as {twin.full_name}"
+    if not has_new_row and not port.differences:  # there would be nothing to unfold
         return say(strong(title))
     return section(
-        strip if port.ids and twin is port else None,
-        say(dim("Row: "), row) if port.row and is_new else None,
+        _port_tokens(port, result) if port.ids and twin is port else None,
+        _port_row(port, result) if port.row and has_new_row else None,
         *(say(strong(f"{d.stage.capitalize()}. "), prose(d.sentence)) for d in port.differences),
         title=title,
     )

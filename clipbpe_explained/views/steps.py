@@ -20,12 +20,10 @@ from .blocks import (
     Block,
     Cell,
     Chip,
-    Grid,
     code,
     dim,
     folded_strip,
     folded_table,
-    left_out,
     listed,
     say,
     section,
@@ -174,8 +172,7 @@ def _frame(step: Frame) -> Block:
     cut = say(f"Too long: {count(len(step.dropped), 'token')} cut off the end.", warning=True)
     return section(
         say(_contents(step)),
-        Grid(tuple(map(chip, slots[:154]))),
-        left_out(len(slots) - 154, "slot"),
+        folded_strip(slots, 154, "slot", chip, columns=11),
         cut if step.dropped else None,
         _pooling(step),
     )

@@ -20,7 +20,6 @@ from .blocks import (
     Chip,
     CodeBlock,
     Forest,
-    Grid,
     Section,
     Sentence,
     Strip,
@@ -73,7 +72,7 @@ class _Chips:
     """Chips laid out for the console's width, each with its lines centred below it."""
 
     chips: Sequence[Chip]
-    columns: int | None = None
+    columns: int | None
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
         stacks = [[self._label(chip), *map(label_text, chip.below)] for chip in self.chips]
@@ -115,12 +114,7 @@ class _Chips:
 
 @render.register
 def _strip(strip: Strip) -> RenderableType:
-    return _Chips(strip.chips)
-
-
-@render.register
-def _grid(grid: Grid) -> RenderableType:
-    return _Chips(grid.chips, grid.columns)
+    return _Chips(strip.chips, strip.columns)
 
 
 def _cell(cell: Cell) -> Text:

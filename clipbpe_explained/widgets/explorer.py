@@ -40,19 +40,32 @@ def explore(
 
 
 class Explorer(Panel):
-    """Every panel. Each trait below can be read, set and observed."""
+    """Every panel. Each attribute is a trait, which can be read, set and observed.
+
+    Attributes:
+        text: What is in the box.
+        trace: The trace on show, or None while there is an error. One from another tokenizer can
+            be stepped through, but not asked why.
+        word: The word in the stepper, from 0. Typing opens the word that changed.
+        step: How many of that word's merges have been made.
+        boundary: The boundary being explained, or None. Boundary n follows token n.
+        merges: How many rules are in use. None if the tokenizer has no rules.
+        banned: The banned rules, as pairs; or Unigram's banned pieces.
+        tokenizer: The name that is chosen in the menu.
+        syntax: "webui" to count as a web UI does, or None.
+    """
 
     panels: ClassVar[tuple[str, ...]] = EVERY_PANEL
 
     text = Value("")
-    trace = Value(None, help="The trace on show. None while there is an error.")
-    word = Value(None, help="The word in the stepper, from 0. None if there are no words.")
-    step = Value(0, help="How many of that word's merges have been made.")
-    boundary = Value(None, help="The boundary being explained: n is the one after token n.")
-    merges = Value(None, help="How many rules are in use. None if the tokenizer has no rules.")
-    banned = Value((), help="The banned rules, as pairs; or Unigram's banned pieces.")
-    tokenizer = Value("", help="The name of the tokenizer in use, out of those that were given.")
-    syntax = Value(None, help='"webui" to count as a web UI does, or None.')
+    trace = Value(None)
+    word = Value(None)
+    step = Value(0)
+    boundary = Value(None)
+    merges = Value(None)
+    banned = Value(())
+    tokenizer = Value("")
+    syntax = Value(None)
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ from ..loading.choosing import Choice, as_tokenizer
 from ..records import Showable
 from ..stages.bytes import ALPHABET, CharacterBytes, map_bytes
 from ..views import to_html
-from ..views.blocks import Block, Chip, Grid, code, listed, not_shown, say, section, strong
+from ..views.blocks import Block, Chip, Strip, code, listed, not_shown, say, section, strong
 from ..views.steps import byte_strip
 from ..views.tokens import id_text, prose
 from ..wording import character_name, count, hex_bytes, visible
@@ -112,7 +112,7 @@ class ByteMap(FormPanel):
             return Chip(ALPHABET[byte], (mark,), 0 if byte in used else None, _borrows(byte))
 
         key = say("• marks a byte of the text. A dashed byte is invisible, so it borrows a letter.")
-        return section(byte_strip(steps), Grid(tuple(map(chip, range(256))), 16), key)
+        return section(byte_strip(steps), Strip(tuple(map(chip, range(256))), 16), key)
 
     def _characters(self) -> list[CharacterBytes]:
         text = check_text(self.text, MAX_TRACE_CHARACTERS)

@@ -200,16 +200,21 @@ class ExplorerState:
         self._can_explain = is_own and "why" in self.panels and trace.own_ids is None
         self.webui: WebUiBudget | None = None
         self.lead = ""
-        if is_own and self.syntax is not None:
-            self.webui = budget(self.text, self._retracer.tokenizer, syntax=self.syntax)
-            self.lead = " ".join([self.webui.detail, *self.webui.notes[:1]]).strip()
-        elif is_own and self.text and "overview" in self.panels:
-            self.lead = headline(trace, self._retracer.tokenizer, with_cut=False)
+        if is_own and "overview" in self.panels and self.text:
+            self._read_whole_text(trace)
         can_ban = is_own and "rules" in self.panels
         self._scene = scene(trace, self.panels, lead=self.lead, webui=self.webui)
         self._scene["can"] = {"explain": self._can_explain, "ban": can_ban, "reset": True}
         self._follow_word(old, trace)
         self._follow_boundary(old, trace)
+
+    def _read_whole_text(self, trace: Trace) -> None:
+        """Set `lead`, the sentence under the overview, and `webui`, a web UI's count."""
+        if self.syntax is None:
+            self.lead = headline(trace, self._retracer.tokenizer, with_cut=False)
+        else:
+            self.webui = budget(self.text, self._retracer.tokenizer, syntax=self.syntax)
+            self.lead = " ".join([self.webui.detail, *self.webui.notes[:1]]).strip()
 
     def _follow_word(self, old: Trace | None, new: Trace) -> None:
         """Stay at this step if the words are the same. Otherwise open the likeliest word."""

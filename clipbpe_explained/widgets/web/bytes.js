@@ -10,7 +10,8 @@ export function bytesPanel() {
 }
 
 function drawByteMap({ cells, used, characters, note }) {
-  const says = h("p", { class: "cb-says", "aria-live": "polite" }, "Point at a byte, or at a character.");
+  const says = h("p", { class: "cb-says", "aria-live": "polite" });
+  put(says, "Point at a byte, or at a character.");
 
   function pointing(bytes, runs) {
     function point() {

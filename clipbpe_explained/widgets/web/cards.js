@@ -1,6 +1,7 @@
 // Panels whose words all come from Python: the what-if banner, a boundary's causes, a static view.
 
-import { arrowKeys, bar, button, h, hint, isolated, markup, piece, put, sentence, tone } from "./dom.js";
+import { arrowKeys, banButton, bar, button, h, hint } from "./dom.js";
+import { markup, piece, put, sentence, tone } from "./dom.js";
 
 // A panel that is drawn again whenever its part of the state is replaced.
 // `draw` is given that part, and what Python `can` be asked for.
@@ -22,13 +23,18 @@ export function bannerPanel({ ask }) {
     h("p", {}, sentence(runs)),
     can.reset && button("Reset", () => ask({ reset: true })),
   ];
-  return redrawn(h("div", { class: "cb-banner", role: "status" }), ({ scene }) => scene.whatIf, draw);
+  const element = h("div", { class: "cb-banner", role: "status" });
+  return redrawn(element, ({ scene }) => scene.whatIf, draw);
 }
 
 export function whyPanel({ ask }) {
-  const element = h("section", { class: "cb-card cb-why", "aria-label": "Why", "aria-live": "polite" });
+  const attributes = { class: "cb-card cb-why", "aria-label": "Why", "aria-live": "polite" };
+  const element = h("section", attributes);
   const chip = ({ text, word }) => h("span", { class: `cb-chip ${tone(word)}` }, piece(text));
-  const cause = ({ name, says }) => [h("div", { class: "cb-cause" }, name), h("div", {}, sentence(says))];
+  const cause = ({ name, says }) => [
+    h("div", { class: "cb-cause" }, name),
+    h("div", {}, sentence(says)),
+  ];
 
   function draw({ tokens: [left, right], causes, winner }, can) {
     if (document.activeElement?.matches(".cb-cut")) {
@@ -37,7 +43,7 @@ export function whyPanel({ ask }) {
     const cut = h("span", { class: "cb-bar-mark" }, "|");
     const heading = bar(
       h("span", { class: "cb-question" }, "Why ", chip(left), cut, chip(right), " ?"),
-      can.ban && winner && button(["Ban ", ...isolated(winner.rule)], () => ask({ ban: winner.pair })),
+      can.ban && winner && banButton(ask, winner.pair, winner.rule),
       can.explain && button("Close", () => ask({ explain: null })),
     );
     return [heading, h("div", { class: "cb-causes" }, causes.flatMap(cause))];

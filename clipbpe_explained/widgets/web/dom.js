@@ -71,6 +71,11 @@ export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", class: "cb-button", onclick, ...attributes }, label);
 }
 
+// A button that asks Python to ban a rule or a piece.
+export function banButton(ask, ban, text) {
+  return button(["Ban ", ...isolated(text)], () => ask({ ban }));
+}
+
 // Make `rows` of elements a single tab stop, inside which the arrow keys move the focus.
 export function arrowKeys(rows, start, nearest = (row, _from, at) => row[at] ?? row.at(-1)) {
   let stop = start ?? rows.flat()[0];

@@ -35,7 +35,8 @@ async function render({ model, el }) {
     const differs = ([id, control]) =>
       Object.entries(answers[id]).some(([name, value]) => control.get(name) !== value);
     const [word, step] = cursor;
-    const untold = scene.training ? !stories[step] : scene.stepper && word !== null && !stories[word];
+    const wantedStory = scene.training ? step : word;
+    const untold = (scene.training || scene.stepper) && word !== null && !stories[wantedStory];
     if (asked || untold || [...controls].some(differs)) {
       alarm ??= setTimeout(() => root.classList.add("cb-stale"), PATIENCE);
     } else {

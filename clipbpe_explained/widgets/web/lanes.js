@@ -1,6 +1,7 @@
 // The lanes. Python has given each cell its lane and its columns, so this only places them.
 
-import { arrowKeys, button, classes, h, hint, isolated, patch, piece, press, put, tone } from "./dom.js";
+import { arrowKeys, banButton, classes, h, hint, isolated } from "./dom.js";
+import { patch, piece, press, put, tone } from "./dom.js";
 
 const LANE_NOUNS = { words: "word", bytes: "byte", tokens: "token", ids: "id" };
 
@@ -56,8 +57,7 @@ export function lanesPanel(actions) {
     if (!wanted) return; // the word is on its way from the kernel
     if (wanted !== drawn || scene.can?.explain !== drawnWith.can?.explain) {
       draw(wanted, scene);
-      const ban = ([name, text]) =>
-        button(["Ban ", ...isolated(text)], () => actions.ask({ ban: name }));
+      const ban = ([name, text]) => banButton(actions.ask, name, text);
       put(bans, scene.can?.ban && stories[word]?.pieces.map(ban));
     }
     [drawn, drawnWith] = [wanted, scene];

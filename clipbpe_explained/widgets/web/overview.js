@@ -1,6 +1,7 @@
 // The count, the whole text as tokens, and one sentence about it.
 
-import { arrowKeys, bar, classes, h, hint, number, patch, press, put, sentence, tone } from "./dom.js";
+import { arrowKeys, bar, classes, h, hint, number } from "./dom.js";
+import { patch, press, put, sentence, tone } from "./dom.js";
 
 const SHORT = 16; // so few tokens are shown large
 const MOST_SLOTS = 128; // a longer row is drawn as one bar
@@ -30,7 +31,8 @@ export function overviewPanel(actions) {
     text.classList.toggle("cb-short", tokens.length <= SHORT);
     row.hidden = !slots;
     if (slots) drawSlots(row, slots, tokens, pick);
-    put(count, ruler && slots && h("span", { class: "cb-dim" }, `${slots.size} slots `), sentence(says));
+    const size = ruler && slots && h("span", { class: "cb-dim" }, `${slots.size} slots `);
+    put(count, size, sentence(says));
     put(note, overview.note || (!buttons.length && !text.textContent && "There is no text yet."));
     put(lead, sentence(leading));
     element.classList.toggle("cb-ruler", Boolean(ruler));
@@ -44,7 +46,8 @@ export function overviewPanel(actions) {
     const isOpen = (button) => button.word === word;
     if (scene.stepper) press(buttons, isOpen);
     // A long text scrolls. Show the cut when it appears, and otherwise follow the open word.
-    const shown = mark && !wasCut ? mark : word !== selected && scene.stepper && buttons.find(isOpen);
+    const opened = word !== selected && scene.stepper && buttons.find(isOpen);
+    const shown = mark && !wasCut ? mark : opened;
     if (shown) requestAnimationFrame(() => reveal(text, shown));
     [drawn, selected, wasCut] = [scene, word, Boolean(mark)];
   }
@@ -70,7 +73,11 @@ function wordElement({ word, gap, marks, cells }, pick) {
       role: "button",
       "aria-label": `word ${typed.trim()}`,
       onclick: () => pick(word),
-      onkeypress: (event) => [" ", "Enter"].includes(event.key) && (event.preventDefault(), pick(word)),
+      onkeypress(event) {
+        if (![" ", "Enter"].includes(event.key)) return;
+        event.preventDefault();
+        pick(word);
+      },
     }),
   };
   const button = made.length > 0 && Object.assign(h("span", attributes, made), { word });
@@ -91,7 +98,8 @@ function tokenElement({ text, tokens, spelled }) {
   const parts = tokens.map((token) => chip(token, token[0].replace(/[‹›]|<\/w>$/g, "")));
   const lost = tokens.every(([, , lost]) => lost);
   const [, space, rest] = text.match(/^(\s*\n\s*)?(.*)$/s);
-  const stack = h("span", { class: classes("cb-stack", lost && "cb-dim") }, rest, h("span", {}, parts));
+  const kind = classes("cb-stack", lost && "cb-dim");
+  const stack = h("span", { class: kind }, rest, h("span", {}, parts));
   return h("span", { class: "cb-spanned cb-spelled" }, space, stack);
 }
 
@@ -123,7 +131,8 @@ function drawSlots(host, { size, first, before, after, kept }, tokens, pick) {
     return h("span", { ...attributes, ...picking }, tick && h("span", { class: "cb-tick" }, at));
   }
 
-  const keyOf = ({ token, edge, tick }) => [token?.id, token?.word, token?.label, edge, tick].join();
+  const keyOf = ({ token, edge, tick }) =>
+    [token?.id, token?.word, token?.label, edge, tick].join();
   patch(host, row, slot, keyOf).forEach((made, at) => (made.span = row[at].token?.span));
 }
 

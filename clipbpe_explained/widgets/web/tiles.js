@@ -42,8 +42,8 @@ export function slideTogether(places, story, step) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const before = tilesAt(story, step - 1);
   const timing = { duration: 420, easing: "ease-in-out" };
-  const appear = [{ opacity: 0, marginInline: "0.8em" }, { opacity: 0, marginInline: 0, offset: 0.7 }, {}];
-  const close = [{ gap: "0.45em" }, { gap: 0, opacity: 1, offset: 0.7 }, { gap: 0, opacity: 0 }];
+  const appear = { opacity: [0, 0, 1], marginInline: ["0.8em", 0, 0], offset: [0, 0.7] };
+  const close = { opacity: [1, 1, 0], gap: ["0.45em", 0, 0], offset: [0, 0.7] };
   const half = ({ text }) => h("span", { class: "cb-half", "data-text": text });
   story.frames[step - 1].joins.forEach((at, earlierJoins) => {
     const place = places[at - earlierJoins];
@@ -67,7 +67,8 @@ export function judge(story, step, at) {
   if (joins.includes(at)) return right;
   const tiles = tilesAt(story, step);
   const { text, rank } = tiles[at];
-  let why = "is the rule, but it joins from the left, and the pair before takes this one's first symbol.";
+  let why =
+    "is the rule, but it joins from the left, and the pair before takes this one's first symbol.";
   if (rank === null) {
     why = "has no rule in use, so it cannot merge.";
   } else if (rank !== tiles[joins[0]].rank) {
