@@ -203,15 +203,13 @@ class Trace(Steps):
 
         It opens on `word`, which is counted from 0.
         """
-        return str(
-            door("widgets.exports").trace_page(
-                self, word=None if word is None else word_index(self, word)
-            )
-        )
+        if word is not None:
+            word = word_index(self, word)
+        return str(door("widgets.page").trace_page(self, word=word))
 
     def to_svg(self, *, word: int | None = None, step: int | None = None) -> str:
         """A picture of the tokens, of one `word`'s merge tree or lattice, or of a `step` of it."""
-        return str(door("widgets.exports").trace_svg(self, word, step))
+        return str(door("views.pictures").trace_svg(self, word, step))
 
     def save_html(
         self, path: PathLike, *, word: int | None = None, overwrite: bool = False
@@ -229,9 +227,8 @@ class Trace(Steps):
         overwrite: bool = False,
     ) -> None:
         """Write `to_svg` to a file whose name ends in .svg."""
-        door("widgets.exports").save_svg(
-            self.to_svg(word=word, step=step), path, overwrite=overwrite
-        )
+        svg = self.to_svg(word=word, step=step)
+        door("views.pictures").save_svg(svg, path, overwrite=overwrite)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Trace):

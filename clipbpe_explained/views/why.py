@@ -239,7 +239,7 @@ def _split_table(splits: Sequence[Split], alphabet: Alphabet) -> Block:
     def row(split: Split) -> tuple[Cell, ...]:
         if split.rule is None:
             return 0, split.tokens, tiles(split.pieces, alphabet), "", ""
-        made = [at for at, piece in enumerate(split.pieces) if piece == "".join(split.rule)]
+        made = [at for at, piece in enumerate(split.pieces) if piece == split.made]
         pieces, id = tiles(split.pieces, alphabet, made), id_text(split.id, split.hypothetical)
         return split.merges, split.tokens, pieces, rule(split.rule, alphabet), id
 

@@ -31,8 +31,7 @@ from clipbpe_explained.stages.pairs import find_pairs
 from clipbpe_explained.stages.split import split
 from clipbpe_explained.traces.trace import WordEnd
 from clipbpe_explained.views.blocks import say
-from clipbpe_explained.views.stepping import frames
-from clipbpe_explained.widgets.story import story
+from clipbpe_explained.views.stepping import StepFrame, frames, word_frames
 from clipbpe_explained.wording import piece_text
 from clipbpe_explained.wordpiece import BertTokenizer
 
@@ -56,7 +55,8 @@ class Chopped(WordEnd):
 @frames.register
 def _chopping(end: Chopped, word):
     for done in range(1, len(word.tokens) + 1):
-        yield [(token.piece, "token") for token in word.tokens[:done]], say(f"Piece {done}.")
+        tiles = [(token.piece, "token") for token in word.tokens[:done]]
+        yield StepFrame(tiles, say(f"Piece {done}."))
 
 
 class TwoByTwo(Model):
@@ -101,7 +101,7 @@ def test_a_new_family_is_in_the_explorer(toy):
     explorer = bpe.explore("café", toy)
     explorer.step, explorer.boundary = 1, 0
     assert not explorer.error and "A piece has 2 letters." in explorer._static_html()
-    assert story(explorer.trace.words[0])["frames"][0] == [("ca", "token")]
+    assert next(word_frames(explorer.trace.words[0])).tiles == [("ca", "token")]
     assert "~fé" in explorer.trace.to_svg(word=0) and explorer.to_html()
 
 
@@ -118,7 +118,7 @@ def test_merges_of_plain_characters_read_as_characters():
     shown += [bpe.why_not("été", ["ét", "é"], tok), bpe.alternatives("été", tok)]
     for result in shown:
         assert "é" in flat(on_terminal(result)) and "‹" not in on_terminal(result)
-    assert story(traced.words[0])["symbols"] == [*"étéétà"]
+    assert [text for text, _ in next(word_frames(traced.words[0])).tiles] == [*"étéétà"]
     assert [bpe.Trace.from_json(each.to_json()) for each in (traced, long)] == [traced, long]
     assert piece_text("café") == "café"
 

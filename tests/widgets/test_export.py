@@ -30,6 +30,12 @@ def test_the_merge_tree():
     assert {"lo", "west</w>", "lowest</w>", "33", "37", "86", "1081", "11586"} <= set(labels)
 
 
+def test_a_tree_that_is_too_deep_for_recursion():
+    word = "a" + "b" * 1_100
+    chain = bpe.from_rules([(word[:end], "b") for end in range(1, len(word))])
+    assert word in texts(bpe.trace(word, chain).to_svg(word=0))
+
+
 def test_one_step(original):
     labels = texts(bpe.trace("lowest").to_svg(step=4))
     assert labels[:3] == ["lo", "west</w>", str(original.bpe_ranks["lo", "west</w>"])]

@@ -22,6 +22,7 @@ from clipbpe_explained.widgets.overview import overview
 from clipbpe_explained.widgets.retracing import Retracer
 from clipbpe_explained.widgets.state import EXAMPLES
 from clipbpe_explained.widgets.story import playable_frames
+from clipbpe_explained.wording import piece_text
 from clipbpe_explained.wordpiece import BertTokenizer
 
 TRACING = ["Explorer", "Lanes", "Stepper", "Predict", "Boundaries", "Ruler"]
@@ -287,6 +288,18 @@ def test_no_two_boxes_of_a_tree_overlap(text):
         nodes = sorted(lay_out(word), key=lambda node: (node.row, node.x))
         for left, right in pairwise(nodes):
             assert left.row < right.row or left.x + left.width / 2 <= right.x - right.width / 2
+
+
+@given(awkward_text)
+def test_at_each_step_the_tops_of_the_tree_are_the_words_symbols(text):
+    for word in bpe.trace(text).words:
+        for step, merge in enumerate(word.merges, start=1):
+            grown = [box for box in lay_out(word) if box.step <= step]
+            covered = {id(part) for box in grown for part in box.parts}
+            tops = sorted((box for box in grown if id(box) not in covered), key=lambda box: box.x)
+            assert [box.label for box in tops] == [
+                piece_text(s, word.alphabet) for s in merge.after
+            ]
 
 
 @pytest.mark.parametrize("name", [*TRACING, "ByteMap", "Vocabulary", "Diff"])
