@@ -52,6 +52,11 @@ def is_ours(thing):
     return getattr(thing, "__module__", "").startswith(PACKAGE)
 
 
+def is_record(cls):
+    """Whether it is a dataclass in its own right. `ClipTokenizer` only inherits from one."""
+    return "__dataclass_fields__" in vars(cls)
+
+
 def offered_by(module):
     """The classes and functions that users take from `module`."""
     if hasattr(module, "__all__"):
@@ -73,7 +78,7 @@ def described(thing):
 def members(cls):
     """The fields of a class, inherited ones included, and then its own documented members."""
     fields = []
-    if dataclasses.is_dataclass(cls):
+    if is_record(cls):
         in_order = sorted(dataclasses.fields(cls), key=lambda field: field.kw_only)
         fields = [field.name for field in in_order if not field.name.startswith("_")]
     description = described(cls)
@@ -97,7 +102,7 @@ def leads_to(thing):
         yield from classes_in(described(thing).signature.return_annotation)
         return
     yield from filter(is_ours, thing.__bases__)
-    if dataclasses.is_dataclass(thing):
+    if is_record(thing):
         yield from filter(is_ours, thing.__subclasses__())
     for member in members(thing):
         if member.kind == "variable":
@@ -176,7 +181,7 @@ class Writer:
             html.append(f"<p>{self.call(thing.__name__, description)}</p>")
             return "\n".join([*html, self.prose(description.docstring)])
         constructor = description.members.get("__init__")
-        if constructor and is_ours(constructor.obj) and not dataclasses.is_dataclass(thing):
+        if constructor and is_ours(constructor.obj) and not is_record(thing):
             html.append(f"<p>{self.call(thing.__name__, constructor)}</p>")
         html.append(self.prose(description.docstring))
         if bases := [self.link(base) for base in thing.__mro__[1:] if self.adds_methods(base)]:

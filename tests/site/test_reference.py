@@ -44,6 +44,11 @@ def test_a_records_table_starts_with_the_field_that_it_inherits(page):
     assert "place in the text" in entry(page, "AdjacentPair")
 
 
+def test_a_class_that_users_make_shows_its_constructor(page):
+    assert "ClipTokenizer(path=None, merges=None)" in entry(page, "ClipTokenizer")
+    assert "live_encode" not in fields(page, "ClipTokenizer")
+
+
 def test_a_result_is_reached_from_the_function_that_returns_it(page):
     assert 'href="#Why"' in entry(page, "why") and 'href="#Boundary"' in entry(page, "Why")
     assert {"summary", "boundaries"} <= set(fields(page, "Why"))

@@ -263,7 +263,7 @@ def shown_names(code_words):
 
     def shown(thing, bare=False):
         found = described(thing)
-        if hasattr(thing, "__dataclass_fields__"):
+        if "__dataclass_fields__" in getattr(thing, "__dict__", ()):
             return {}  # a record is read, not made
         if found.get("parameters"):
             kept = []
