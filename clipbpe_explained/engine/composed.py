@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ..errors import InputError
 from ..io.disk import PathLike, new_file
+from ..io.inputs import MadeFromFiles
 from ..limits import MAX_TRACE_CHARACTERS, MAX_TRACE_WORD_BYTES, check_text, check_traceable_word
 from ..records import Step, record
 from ..stages.clean import Changes, Cleaned, CleanStep
@@ -42,7 +43,7 @@ class OwnIds(Step):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ComposedTokenizer(ForgetsCaches):
+class ComposedTokenizer(ForgetsCaches, MadeFromFiles):
     """Cleaning, splitting, a model with its spelling, and framing.
 
     It never changes. A what-if is a copy with one part `replaced`.
@@ -335,6 +336,7 @@ class ComposedTokenizer(ForgetsCaches):
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a tokenizer.json for `bpe.load` and for Hugging Face's `tokenizers`."""
+        self.inputs.protect(path)
         if self.document is None:
             raise InputError(f"Only a trained or typed-in tokenizer can be saved, not {self.name}.")
         text = json.dumps(self.document(self), ensure_ascii=False, indent=2)

@@ -12,9 +12,9 @@ from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.added import AddedToken, AddedTokens
-from ..engine.parts.cleaning import Cleaning, Fix, prepending, replacing, spacing, stripping
+from ..engine.parts.cleaning import LOWER, Cleaning, Fix, prepending, replacing, spacing, stripping
 from ..engine.parts.decoding import Decoder, fuse, in_each, read_byte_pieces, strip
-from ..engine.parts.spelling import unmarked
+from ..engine.parts.spelling import MARK, unmarked
 from ..engine.parts.splitting import Splitting
 from ..sentencepiece.carrying import CarryingUnigram
 from ..sentencepiece.spaces import UNMARK, where_no_piece_crosses
@@ -38,7 +38,10 @@ def read_siglip(live: Any, name: str) -> ComposedTokenizer:
     model = tokenizer.model
     if not isinstance(model, CarryingUnigram):
         raise UnsupportedError(f"{name}: SiglipTokenizer with a BPE model is not supported.")
-    fixes = [Fix("lower", str.lower)] if live.do_lower_case else []
+    fixes = []
+    if live.do_lower_case:
+        by_letter = live.tokenize("ΟΣ") == live.tokenize("οσ")  # as transformers 4 does it
+        fixes.append(LOWER if by_letter else Fix("lower", str.lower))
     fixes += [
         replacing("remove_punctuation", f"[{re.escape(string.punctuation)}]", ""),
         spacing("collapse_whitespace", r"[\s\x1c-\x1f]+", " "),
@@ -51,8 +54,11 @@ def read_siglip(live: Any, name: str) -> ComposedTokenizer:
         AddedToken(token.content, id, token.special, token.single_word, token.lstrip, token.rstrip)
         for id, token in live.added_tokens_decoder.items()
     ]
+    opening = live.unk_token
+    if live.sp_model.encode("a", out_type=str)[0].startswith(MARK):  # not in transformers 4
+        opening = " " + opening
     return tokenizer.replaced(
-        model=model.opened_with(" " + live.unk_token),
+        model=model.opened_with(opening),
         cleaning=Cleaning(fixes),
         splitting=Splitting(UNMARK, _FIRST_SPACE, where_no_piece_crosses(model.vocab)),
         added=AddedTokens(added),

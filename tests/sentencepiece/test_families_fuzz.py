@@ -96,7 +96,6 @@ def rank_file():
     return b"".join(b"%b %d\n" % (base64.b64encode(data), rank) for data, rank in first)
 
 
-@pytest.mark.filterwarnings("ignore:.*Windows-1252 was assumed")
 def test_rank_files_sound_and_damaged(tmp_path):
     data, path, pick = rank_file(), tmp_path / "tokenizer.model", random.Random(0)
     ranks = dict([*models.few_ranks().items()][:600])

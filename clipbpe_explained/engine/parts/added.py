@@ -57,10 +57,11 @@ Part = tuple[Tracked, AddedToken | None]
 class _Finder:
     """Finds the leftmost of some spellings, and the longest of those that start there."""
 
-    def __init__(self, tokens: dict[str, AddedToken], *, skips_specials: bool = False) -> None:
+    def __init__(self, tokens: dict[str, AddedToken], skips_specials: bool, within: str) -> None:
         self.tokens, self.skips_specials = tokens, skips_specials
         spellings = sorted(filter(None, tokens), key=len, reverse=True)
-        self.pattern = regex.compile("|".join(map(regex.escape, spellings)) or "(?!)")
+        any_token = "|".join(map(regex.escape, spellings)) or "(?!)"
+        self.pattern = regex.compile(within.format(any_token))
 
     @cached_property
     def _firsts(self) -> frozenset[str]:
@@ -103,6 +104,9 @@ class AddedTokens:
     ['a', 4, ' cat']
     """
 
+    within = "{}"
+    """A pattern for where a token may stand, with `{}` for the token."""
+
     def __init__(
         self,
         tokens: Iterable[AddedToken],
@@ -114,17 +118,17 @@ class AddedTokens:
         typed = {t.content: t for t in self.tokens if not t.normalized}
         late = sorted((t for t in self.tokens if t.normalized), key=lambda t: not t.special)
         cleaned = {normalize(t.content): t for t in reversed(late)}
-        self._typed = _Finder(typed, skips_specials=skips_specials)
-        self._cleaned = _Finder(cleaned, skips_specials=skips_specials)
+        self._typed = _Finder(typed, skips_specials, self.within)
+        self._cleaned = _Finder(cleaned, skips_specials, self.within)
 
     def without_specials(self) -> "AddedTokens":
         """These tokens, of which only those that are not special are looked for in a text."""
-        return AddedTokens(self.tokens, self.normalize, skips_specials=True)
+        return type(self)(self.tokens, self.normalize, skips_specials=True)
 
     def renumbered(self, new_id: Callable[[int], int]) -> "AddedTokens":
         """These tokens, each with the id that `new_id` gives for its own."""
         tokens = [replace(token, id=new_id(token.id)) for token in self.tokens]
-        return AddedTokens(tokens, self.normalize, skips_specials=self.skips_specials)
+        return type(self)(tokens, self.normalize, skips_specials=self.skips_specials)
 
     def cut(
         self, text: str, normalize: Callable[[str], str] | None = None
