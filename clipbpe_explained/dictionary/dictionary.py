@@ -13,7 +13,7 @@ from ..engine.route import Route
 from ..engine.word_lists import Note, check_id, lines_of, quoted, read_list, warn
 from ..errors import InputError, NotTextError, UnknownIdError
 from ..io.disk import PathLike, as_path, new_file
-from ..io.inputs import MadeFromFiles, keeping_inputs
+from ..io.inputs import keeping_inputs
 from ..io.tensors import as_tensors
 from ..limits import check_text, check_whole
 from ..records import Showable, Step, door, record
@@ -83,7 +83,7 @@ class Lookup(Model):
         yield Token(word.word, id, self.dictionary[id], any_bytes(word.text), word.span, origin)
 
 
-class Dictionary(ComposedTokenizer, Showable, MadeFromFiles):
+class Dictionary(ComposedTokenizer, Showable):
     """fairseq's `Dictionary`. Each way of making one takes the constructor's `options`.
 
     >>> dictionary = Dictionary.from_text("the cat\\nthe dog")

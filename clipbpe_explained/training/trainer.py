@@ -111,11 +111,11 @@ class Training(Showable, MadeFromFiles):
     @cached_property
     def tokenizer(self) -> ComposedTokenizer:
         """A tokenizer that uses the rules."""
-        return from_rules(self.merges, like=self.like, name="Trained BPE", alphabet=self.characters)
+        made = from_rules(self.merges, like=self.like, name="Trained BPE", alphabet=self.characters)
+        return made.made_from(self.inputs)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the tokenizer as a tokenizer.json. A file of the corpus is never replaced."""
-        self.inputs.protect(path)
         self.tokenizer.save(path, overwrite=overwrite)
 
     def to_svg(self, *, step: int | None = None) -> str:

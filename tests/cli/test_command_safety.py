@@ -73,6 +73,7 @@ SAVES = {
     "audit": lambda: bpe.audit("c.txt").save_html,
     "audit of a folder": lambda: bpe.audit(".").save_html,
     "train": lambda: bpe.train(Path("link.txt")).save,
+    "trained tokenizer": lambda: bpe.train(Path("c.txt")).tokenizer.save,
     "dictionary": lambda: Dictionary.from_files("c.txt").save,
 }
 
