@@ -107,8 +107,11 @@ class Dictionary(ComposedTokenizer, Showable):
         vars(self).update(name="fairseq dictionary", named_ids={})
         self.bos_word, self.pad_word, self.eos_word, self.unk_word = bos, pad, eos, unk
         self.symbols: list[str] = []
+        """The symbol for each id."""
         self.count: list[int] = []
+        """The count for each id."""
         self.indices: dict[str, int] = {}
+        """The id for each symbol."""
         self.notes: list[Note] = []
         """What was odd about the file that it was loaded from."""
         self._lines: dict[int, int] = {}
@@ -173,15 +176,19 @@ class Dictionary(ComposedTokenizer, Showable):
         return self._reserved[symbol]
 
     def bos(self) -> int:
+        """The id of the begin symbol."""
         return self._special(self.bos_word)
 
     def pad(self) -> int:
+        """The id of the padding symbol."""
         return self._special(self.pad_word)
 
     def eos(self) -> int:
+        """The id of the end symbol."""
         return self._special(self.eos_word)
 
     def unk(self) -> int:
+        """The id of the unknown symbol."""
         return self._special(self.unk_word)
 
     bos_index, pad_index, eos_index, unk_index = map(property, (bos, pad, eos, unk))

@@ -50,6 +50,7 @@ class Steps(Showable):
 
     view_module = "trace"
     steps: tuple[Step, ...]
+    """The records."""
 
     def of(self, kind: type[S]) -> list[S]:
         """The records of one class, such as `MergeStep`."""
@@ -68,14 +69,17 @@ class Steps(Showable):
 
     @property
     def tokens(self) -> list[Token]:
+        """The tokens, in order."""
         return self.of(Token)
 
     @property
     def ids(self) -> list[int]:
+        """Their ids, with no start or end token."""
         return [token.id for token in self.tokens]
 
     @property
     def merges(self) -> list[MergeStep]:
+        """Every merge, word by word."""
         return self.of(MergeStep)
 
     @property
@@ -168,7 +172,9 @@ class Trace(Steps):
     """Everything that happened to `text` in the tokenizer called `tokenizer`."""
 
     text: str
+    """The text as it was typed."""
     tokenizer: str
+    """The tokenizer's name."""
     what_if: str = ""
     """How the tokenizer was altered. Empty if it is the real one."""
 

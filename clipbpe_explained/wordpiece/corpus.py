@@ -134,15 +134,19 @@ class Dataset:
     """What a training loop needs from its data."""
 
     def skip(self, count: int) -> None:
+        """Pass over `count` lines."""
         raise NotImplementedError
 
     def fetch(self, batch: int | None = None) -> dict[str, Any]:
+        """The next sample, or `batch` of them."""
         raise NotImplementedError
 
     def where(self) -> dict[str, Any]:
+        """The position, for `assign`."""
         raise NotImplementedError
 
     def assign(self, where: Mapping[str, Any]) -> None:
+        """Go to a position that `where` gave."""
         raise NotImplementedError
 
 

@@ -47,7 +47,8 @@ class Restart(Matching):
 
 
 class Outcome(StrEnum):
-    """How a word's matching ended. The last three make the word unknown."""
+    """How a word's matching ended. A word is unknown if it is too long, if no entry matches its
+    start, or if matching gets stuck further on."""
 
     MATCHED = "matched"
     SPECIAL = "special"

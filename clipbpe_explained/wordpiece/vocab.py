@@ -187,18 +187,22 @@ class Vocab(Showable):
 
     @property
     def unk_idx(self) -> int:
+        """The id of the unknown token."""
         return self[self.unk_token]
 
     @property
     def bos_idx(self) -> int:
+        """The id of the begin token."""
         return self[self.bos_token]
 
     @property
     def eos_idx(self) -> int:
+        """The id of the end token."""
         return self[self.eos_token]
 
     @property
     def pad_idx(self) -> int:
+        """The id of the padding token."""
         return self[self.pad_token]
 
     def row(self, tokens: str | Iterable[str], seq_len: int) -> Row | DroppedLine:
