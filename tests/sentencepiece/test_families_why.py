@@ -17,6 +17,7 @@ from clipbpe_explained.sentencepiece import Lattice, unigram
 from clipbpe_explained.stages.bytes import BYTE_OF
 from clipbpe_explained.views import to_html
 from clipbpe_explained.views.stepping import word_frames, word_picture
+from clipbpe_explained.views.svg import inline
 
 
 def words(number, longest=12):
@@ -83,11 +84,11 @@ def test_the_runner_up_and_each_boundary():
 def test_the_best_path_to_each_position():
     (word,) = bpe.trace("firecracker", twins("t5.json").ours).words
     _, *frames, last = word_frames(word)
-    for end, (tiles, sentence) in enumerate(frames, start=1):
+    for end, frame in enumerate(frames, start=1):
         score, split = ranked_splits("▁firecracker"[:end], t5_scores())[0]
-        assert [text for text, kind in tiles if kind != "rest"] == split
-        assert f"{score:.2f}" in [run.text for run in sentence.runs]
-    assert len(frames) == 12 and [text for text, _ in last[0]] == ["▁fire", "cra", "cker"]
+        assert [text for text, kind in frame.tiles if kind != "rest"] == split
+        assert f"{score:.2f}" in [run.text for run in frame.says.runs]
+    assert len(frames) == 12 and [text for text, _ in last.tiles] == ["▁fire", "cra", "cker"]
 
 
 def test_why_not_and_bans_for_unigram():
@@ -146,10 +147,10 @@ def test_text_stays_text_in_the_lattice():
     for text in [*(text for text in HOSTILE if "\ud83d" not in text), "a" * 300]:
         for word in bpe.trace(text, toy).words:
             assert "<script" not in to_html(word)
-            for step in 0, 2, len(word_frames(word)) - 1:
-                drawn = ElementTree.fromstring(word_picture(word, step))
+            for step in 0, 2, len([*word_frames(word)]) - 1:
+                drawn = ElementTree.fromstring(inline("lattice", word_picture(word, step)))
                 tags = {element.tag.partition("}")[2] for element in drawn.iter()}
-                assert tags - {"tspan"} == {"svg", "g", "text", "rect", "line"}
+                assert tags - {"tspan"} == {"svg", "g", "text", "rect", "path"}
 
 
 # BPE in which a pair's priority is that of the piece that it would make
