@@ -244,7 +244,7 @@ def test_the_component_that_made_a_cut_or_a_change_is_named():
     made.normalizer, made.pre_tokenizer = hf.normalizers.NFKD(), hf.pre_tokenizers.Digits()
     tokenizer = bpe.load(made)
     assert "pre-tokenizer Digits" in bpe.why("ab1", tokenizer).summary
-    assert "(NFKD)" in bpe.why("ª", tokenizer).notes[0]
+    assert "in NFKD)" in bpe.why("ª", tokenizer).notes[0]
     first, second = bpe.why("ab🦩🦄b", tokenizer).boundaries
     assert first.causes == second.causes == ("no_rule",)
     assert first.sentences[0].startswith("The vocabulary lacks “🦩🦄”, so it becomes “[UNK]”.")

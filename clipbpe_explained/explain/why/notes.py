@@ -65,7 +65,8 @@ def cleaning(evidence: Evidence) -> Iterator[Remark]:
     edits: dict[str, list[Edit]] = defaultdict(list)
     for step in evidence.trace.of(CleanStep):
         if step.name not in _EVERY_TEXT:
-            edits[step.component or step.name] += step.edits
+            name = f"{step.name}, in {step.component}" if step.component else step.name
+            edits[name] += step.edits
     for name, made in edits.items():
         yield Remark(f"Cleaning changed the text ({name}): {_list_edits(made, limit=3)}.")
 
