@@ -1,9 +1,11 @@
 """What a tokenizer makes of a whole dataset."""
 
 import heapq
+import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import takewhile
 
@@ -17,8 +19,9 @@ from ..io.progress import progress_bar
 from ..limits import check_count
 from ..loading.choosing import Choice, as_tokenizer
 from ..stages.clean import Changes
+from ..stages.decode import decoded_text
+from ..traces.trace import Trace
 from ..wording import INVISIBLE, character_name, code_point, count, shorten
-from .lost import cut_at, decoded
 from .report import Audit, BadRow, Example, Finding, LongText, RowWriter, csv_rows
 from .words import WordIds, WordTally
 
@@ -254,7 +257,6 @@ class _Tally:
             unknown_texts=self.unknown_texts,
             unknown_words=tuple(self.unknown_words.values()),
             unreadable_rows=self.unreadable,
-            one_text_a_file=captions.log.has_small_files,
         )
 
 
@@ -286,3 +288,34 @@ def effect(character: str, tokenizer: ComposedTokenizer) -> str:
     if found == joined:
         return "vanishes"
     return "acts as a space" if found == apart else "costs tokens"
+
+
+def decoded(ids: list[int], tokenizer: ComposedTokenizer) -> str:
+    """What ids that were cut off decode to."""
+    return decoded_text(tokenizer.decode_steps(ids)).strip()
+
+
+def cut_at(text: str, ids: list[int], limit: int, tokenizer: ComposedTokenizer) -> int | None:
+    """Where in `text` the token after the first `limit` starts. None if that cannot be found.
+
+    Tracing is slow. So the quick route skips the words that fit, and only the next few characters
+    are traced. Either must give the same `ids` as the whole text did.
+
+    >>> from ..engine.clip import default_tokenizer
+    >>> cut_at("A  FIRECRACKER", [320, 42806, 81, 7940], 2, default_tokenizer())
+    8
+    """
+    with suppress(Error):
+        ends = [0, *(word.end() for word in re.finditer(r"\S(?=\s)", text[: 50 * (limit + 1)]))]
+        fitting = bisect_right(ends, limit, key=lambda end: len(tokenizer.ids(text[:end])))
+        for start in ends[max(fitting - 1, 0)], 0:
+            done = tokenizer.ids(text[:start]) if start else []
+            wanted = limit - len(done)
+            size = 16
+            while done == ids[: len(done)] and size < 4 * (len(text) - start) + 32:
+                part = text[start : start + size]
+                found = tokenizer.ids(part)
+                if len(found) > wanted and found[: wanted + 1] == ids[len(done) : limit + 1]:
+                    return start + Trace.run(part, tokenizer).tokens[wanted].span[0]
+                size *= 2
+    return None

@@ -126,8 +126,6 @@ class Audit(Showable, MadeFromFiles):
     """The first 100 different words that gave the unknown token."""
     unreadable_rows: int = 0
     """The bad rows that have a NUL, or bytes that are not valid in the file's encoding."""
-    one_text_a_file: bool = False
-    """Whether texts came from the small files of a folder or a shard."""
 
     def __repr__(self) -> str:
         shown = "texts", "tokens", "over_limit", "changed", "bad_rows"

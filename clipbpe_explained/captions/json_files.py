@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain, count, groupby
 from typing import NamedTuple
 
-from ..errors import DamagedFileError, LimitError
+from ..errors import DamagedFileError
 from ..io.text import NAME_THE_ENCODING, TextFile, flaw_in
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..wording import quote
@@ -144,10 +144,7 @@ class _Document:
                 if most is not None and size > most:
                     return None, ""
                 cut_short = error.msg.startswith("Unterminated") or len(self.text) - error.pos < 20
-                if cut_short and size > 6 * MAX_ENCODE_CHARACTERS:
-                    where = f"{self.file.name}, line {self.line}"
-                    raise LimitError(f"{where}: a text is too long.") from None
-                if not (cut_short and self._more()):
+                if not (cut_short and size < 6 * MAX_ENCODE_CHARACTERS and self._more()):
                     self._move(error.pos)
                     raise self._damaged(error.msg.removesuffix(" at").lower()) from None
 
@@ -193,12 +190,14 @@ class _Document:
 def document_captions(file: TextFile, column: str | int | None, log: Log) -> Iterator[Caption]:
     """The texts in one document. Records that lie side by side are read as one table."""
     chosen: Field | None = None
-    others: dict[str, bool] = {}  # the fields of records that gave nothing
+    others: set[str] = set()  # the fields of records that gave nothing
     for _, records in groupby(_Document(file).records(), key=_table_of):
         waiting: list[_Record] = []
         for before, record in enumerate(records):
-            if (found := _meant(record, column)) is None:
-                _list_fields(record, others)
+            fields = _fields_in(record)
+            if (found := _meant(fields, column)) is None:
+                if len(others) < 1000:
+                    others.update(".".join(field) for field in fields[:100] if field)
                 if before < MOST_WAITING:
                     waiting.append(record._replace(value={}, written=""))
                 continue
@@ -210,8 +209,7 @@ def document_captions(file: TextFile, column: str | int | None, log: Log) -> Ite
 
     by_image_alone = chosen == ("*",) and column is None
     if others and (chosen is None or by_image_alone):
-        wordy_first = sorted(others, key=lambda field: not others[field])
-        names = ["*", *wordy_first] if by_image_alone else wordy_first
+        names = sorted(others | {"*"} if by_image_alone else others)
         raise unclear(names, column, " A dot goes between keys, and * is any key.")
     what = quote(".".join(chosen)) if chosen else "each string"
     log.say_how(f"{what} in a JSON document")
@@ -223,14 +221,15 @@ def _table_of(record: _Record) -> object:
     return record.place[:-1] if in_array or isinstance(record.value, dict) else [record.place]
 
 
-def _general(field: Field) -> Field:
-    """`field`, with a star for each key that names one image."""
-    return tuple("*" if _IMAGE_KEY.fullmatch(key[-300:]) else key for key in field)
+def _fields_in(record: _Record) -> list[Field]:
+    """The whole way to each of a record's values, with a star for each key that names one image."""
+    ways = ((*record.keys, *field) for field in fields_of(record.value))
+    starred = (tuple("*" if _IMAGE_KEY.fullmatch(k[-300:]) else k for k in way) for way in ways)
+    return list(dict.fromkeys(starred))
 
 
-def _meant(record: _Record, column: str | int | None) -> Field | None:
+def _meant(fields: list[Field], column: str | int | None) -> Field | None:
     """The field that `column` means. With none, a bare string will do, or one under an image."""
-    fields = [*dict.fromkeys(_general((*record.keys, *field)) for field in fields_of(record.value))]
     if column is None and fields in ([()], [("*",)]):
         return fields[0]
     return choose_field(found, column) if (found := nearest(fields, column)) else None
@@ -243,14 +242,6 @@ def _agreed(earlier: Field | None, found: Field) -> Field:
     if len(earlier) != len(found) or found[-1] == "*" or not matches(found[-1:], earlier[-1]):
         raise unclear([".".join(earlier), ".".join(found)], None)
     return tuple(key if key == other else "*" for key, other in zip(earlier, found, strict=True))
-
-
-def _list_fields(record: _Record, known: dict[str, bool]) -> None:
-    """Add a record's fields to `known`, each with whether it has several words."""
-    for field in fields_of(record.value)[:100] if len(known) < 1000 else []:
-        name = ".".join(_general((*record.keys, *field)))
-        if name and name not in known:
-            known[name] = any(" " in text for text, _ in texts_at(record.value, field))
 
 
 def _captions_of(record: _Record, field: Field, file: TextFile) -> Iterator[Caption]:

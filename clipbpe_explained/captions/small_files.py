@@ -146,7 +146,6 @@ class SmallFiles:
         if self.field:
             part = f"{quote('.'.join(self.field))} in "
         self.log.say_how(f"one text from {part}each {self.kind} file in {container}")
-        self.log.has_small_files = True
 
 
 class _Member(tarfile.TarInfo):

@@ -94,7 +94,6 @@ class Log:
     left_out: Counter[str] = field(default_factory=Counter)
     """The files in folders and archives that were not read, by kind."""
     has_header: bool = False
-    has_small_files: bool = False
     done: int = 0
     size: int = 0
     """How far reading has got, and how far it will go (0 if that is not known)."""

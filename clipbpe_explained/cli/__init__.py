@@ -18,7 +18,6 @@ from typer.core import TyperGroup
 
 from .. import __version__
 from ..errors import Error
-from ..io.disk import NO_WORKING_FOLDER
 from ..io.inputs import keeping_inputs
 from ..wording import visible
 from . import commands
@@ -111,7 +110,7 @@ def _cause(error: OSError) -> str:
     if error.filename is not None:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, FileNotFoundError):
-        return NO_WORKING_FOLDER
+        return "The working folder has been deleted. Change to one that exists."
     return f"The output cannot be written ({error.strerror or error})."
 
 

@@ -22,7 +22,6 @@ PathLike = str | os.PathLike[str]
 GZIP_MAGIC = b"\x1f\x8b"
 DRAFT = re.compile(r"\.[0-9a-f]{12}\.part")
 """The name of a file that `new_file` has not finished."""
-NO_WORKING_FOLDER = "The working folder has been deleted. Change to one that exists."
 
 
 def as_path(path: object) -> Path:
@@ -49,21 +48,13 @@ def read_errors(path: PathLike) -> Iterator[None]:
     except FileError:
         raise
     except FileNotFoundError:
-        raise MissingFileError(f"{path}: no such file. {_why_missing(path)}") from None
+        raise MissingFileError(f"{path}: no such file. Check the path.") from None
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise DamagedFileError(f"{path}: damaged gzip file ({error}). Get a new copy.") from None
     except OSError as error:
         raise FileError(f"{path}: cannot be read ({error.strerror or error}).") from None
     except MemoryError:
         raise LimitError(f"{path}: too large for the memory available.") from None
-
-
-def _why_missing(path: PathLike) -> str:
-    try:
-        Path(path).absolute()
-    except FileNotFoundError:
-        return NO_WORKING_FOLDER
-    return "Check the path."
 
 
 @contextmanager
@@ -130,9 +121,7 @@ def _writing(path: PathLike) -> Iterator[None]:
     except FileError:
         raise
     except FileNotFoundError:
-        raise FileError(
-            f"{path}: cannot be written, as its folder does not exist. {_why_missing(path)}"
-        ) from None
+        raise FileError(f"{path}: cannot be written, as its folder does not exist.") from None
     except OSError as error:
         raise FileError(f"{path}: cannot be written ({error.strerror}).") from None
 

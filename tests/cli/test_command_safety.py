@@ -130,7 +130,7 @@ def test_a_replaced_file_keeps_its_permissions():
             marks=pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full"),
         ),
         ("clipbpe encode cat >&-", "Standard output is closed"),
-        ("mkdir gone; cd gone; rmdir ../gone; clipbpe train --practice -o a", "been deleted"),
+        ("mkdir gone; cd gone; rmdir ../gone; clipbpe train --practice -o a", "does not exist"),
     ],
 )
 def test_broken_surroundings_get_one_line(line, message):

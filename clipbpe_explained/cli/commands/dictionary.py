@@ -64,17 +64,11 @@ def dictionary(
 
 
 def _print_all(listing: Any) -> None:
-    """Every entry, with tabs between the columns for a pipe and spaces for a terminal."""
-    from rich.cells import cell_len
-
+    """Every entry, with tabs between the columns. A terminal gets them as spaces."""
     rows = [("token", "id", "count")]
     rows += [(visible(e.token).replace(" ", "␣"), str(e.id), str(e.count)) for e in listing.entries]
-    if sys.stdout.isatty():
-        width = min(max(cell_len(token) for token, _, _ in rows), 40)
-        lines = (f"{t}{' ' * (width - cell_len(t))} {id:>7} {n:>12}" for t, id, n in rows)
-    else:
-        lines = ("\t".join(row) for row in rows)
-    print("\n".join(lines))
+    text = "\n".join("\t".join(row) for row in rows)
+    print(text.expandtabs(24) if sys.stdout.isatty() else text)
     for note in listing.notes:
         if not note.warning:  # a warning has been printed already
             print(visible(f"clipbpe: note: {listing.name}, {note}"), file=sys.stderr)
