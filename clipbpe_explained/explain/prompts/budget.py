@@ -1,6 +1,6 @@
 """What a text costs in the model's row of slots, and what does not fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import overload
@@ -121,7 +121,11 @@ def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
         lost = len(places) - len(positions)
         return Cost(text[start:end], (start, end), len(places), positions, dropped=lost)
 
-    words = tuple(map(cost, _words(traced)))
+    def costs(cuts: Iterable[int]) -> tuple[Cost, ...]:
+        edges = sorted({0, *cuts, len(tokens)})
+        return tuple(cost(range(start, end)) for start, end in pairwise(edges))
+
+    words = costs(_word_starts(traced))
     cut_word = next((word.text for word in words if word.positions and word.dropped), None)
     dropped_text = text[dropped[0].span[0] : dropped[-1].span[1]] if dropped else ""
     return Budget(
@@ -137,32 +141,19 @@ def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
         cut_word=cut_word,
         frame=row,
         words=words,
-        phrases=tuple(map(cost, _phrases(tokens))),
+        phrases=costs(place + 1 for place, token in enumerate(tokens) if b"," in token.data),
         notes=tuple(_notes(traced, row)),
     )
 
 
-def _words(traced: Trace) -> Iterator[range]:
-    """The places of the tokens of each typed word, and of what lies between the words."""
+def _word_starts(traced: Trace) -> Iterator[int]:
+    """Where the tokens are cut into the typed words and what lies between them."""
     tokens = traced.tokens
     inside = {place for span in word_spans(traced.text) for place in places_in(span, tokens)[1:]}
-    start = 0
     for place, (left, right) in enumerate(pairwise(tokens), start=1):
         spaced = right.data[:1].isspace() and not left.data.isspace()
         if spaced or not (left.word == right.word or place in inside):
-            yield range(start, place)
-            start = place
-    if tokens:
-        yield range(start, len(tokens))
-
-
-def _phrases(tokens: Sequence[Token]) -> Iterator[range]:
-    """The places of the tokens of each phrase, up to and with its comma."""
-    start = 0
-    for end, token in enumerate(tokens, start=1):
-        if b"," in token.data or end == len(tokens):
-            yield range(start, end)
-            start = end
+            yield place
 
 
 def _summary(

@@ -7,9 +7,8 @@ import copy
 import unicodedata
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import regex
@@ -35,7 +34,7 @@ from ...wordpiece.tokenizer import IDEOGRAPHS
 
 @dataclass(frozen=True)
 class Departure:
-    """One way in which a port departs from the original, and the parts that it replaces."""
+    """One way in which a port departs from the original, and the `parts` that it replaces."""
 
     stage: str
     sentence: str
@@ -123,8 +122,6 @@ class Library:
     """A library in one set-up, as its departures from the original."""
 
     name: str
-    versions: str
-    """What it was tested against."""
     departures: Sequence[Departure] = ()
     pads_with_end: bool = False
     when_too_long: str = ""
@@ -134,52 +131,41 @@ class Library:
 
 _SILENT = "It truncates silently, where the original raises an error unless truncate=True."
 _LONGER = "It gives this row with truncation=True, and otherwise a longer one, with no error."
-V4 = Library(
-    "transformers 4 with ftfy",
-    "the slow CLIPTokenizer of 4.49",
-    [SPECIALS_FIRST, WITH_FTFY],
-    pads_with_end=True,
-    when_too_long=_LONGER,
-)
-V4_WITHOUT_FTFY = replace(
-    V4, name="transformers 4 without ftfy", departures=[SPECIALS_FIRST, WITHOUT_FTFY]
-)
 _IN_V5 = SPECIALS_FIRST, SIMPLE_CLEANING, EXACT_SPECIALS, CASE_SENSITIVE
-V5 = replace(
-    V4, name="transformers", versions="version 5", departures=_IN_V5, takes_surrogates=False
+_transformers = partial(Library, pads_with_end=True, when_too_long=_LONGER)
+V5 = _transformers("transformers", _IN_V5, takes_surrogates=False)
+V4 = _transformers("transformers 4 with ftfy", [SPECIALS_FIRST, WITH_FTFY])
+V4_WITHOUT_FTFY = _transformers("transformers 4 without ftfy", [SPECIALS_FIRST, WITHOUT_FTFY])
+V5_WITH_EXCLAMATION = Library(
+    "transformers with ! as padding",
+    [*_IN_V5, EXCLAMATION_PADDING],
+    when_too_long=_LONGER,
+    takes_surrogates=False,
 )
 LIBRARIES = (
-    Library("original", "OpenAI's simple_tokenizer.py"),
-    Library("open_clip", "version 4.3", [OPEN_CLIP], when_too_long=_SILENT),
+    Library("original"),
+    Library("open_clip", [OPEN_CLIP], when_too_long=_SILENT),
     V5,
-    replace(
-        V5,
-        name="transformers with ! as padding",
-        departures=[*_IN_V5, EXCLAMATION_PADDING],
-        pads_with_end=False,
-    ),
+    V5_WITH_EXCLAMATION,
     V4,
     V4_WITHOUT_FTFY,
 )
 VERSIONS = "open_clip 4.3, transformers 5, and the slow CLIPTokenizer of transformers 4.49"
+"""What the tests compare these with."""
 
 
-def _pieces(text: str, rules: Merges, parts: Mapping[str, Any]) -> tuple[str, ...]:
-    """What a tokenizer with CLIP's `rules`, and these `parts` around them, makes of `text`."""
+def _pieces(text: str, rules: Merges, departures: Sequence[Departure] = ()) -> list[str]:
+    """What the original with these `rules` and `departures` makes of `text`."""
+    parts: dict[str, Any] = dict(ORIGINAL)
+    for departure in departures:
+        parts.update(departure.parts)
     model = copy.copy(rules)
-    model.specials = parts["specials"]
-    added = [AddedToken(piece, rules.vocab[piece]) for piece in parts["cut_out"]]
-    port = ComposedTokenizer(
-        "port",
-        model,
-        cleaning=parts["cleaning"],
-        splitting=parts["splitting"],
-        added=AddedTokens(added),
-    )
-    words = (
-        model.split(word) if isinstance(word, str) else [word.content] for word in port.words(text)
-    )
-    return tuple(chain.from_iterable(words))
+    model.specials = parts.pop("specials")
+    added = AddedTokens([AddedToken(piece, rules.vocab[piece]) for piece in parts.pop("cut_out")])
+    pieces = []
+    for word in ComposedTokenizer("port", model, added=added, **parts).words(text):
+        pieces += model.split(word) if isinstance(word, str) else [word.content]
+    return pieces
 
 
 @dataclass(frozen=True)
@@ -201,8 +187,6 @@ class Port:
     """The 77 slots, truncated if need be. Empty if the library fails on this text."""
     differences: tuple[Difference, ...]
     """From the original."""
-    versions: str = ""
-    """Which versions of the library this speaks for."""
 
     @property
     def full_name(self) -> str:
@@ -254,14 +238,11 @@ def transformers_notes(text: str, tokenizer: ComposedTokenizer) -> list[str]:
     if not tokenizer.is_original_clip or _HALF_A_PAIR.search(text):
         return []
     clip = tokenizer.need_rules("ports")
-    original = _pieces(text, clip, ORIGINAL)
+    original = _pieces(text, clip)
     for library in V5, V4, V4_WITHOUT_FTFY:
-        parts = dict(ORIGINAL)
-        for departure in library.departures:
-            parts.update(departure.parts)
-        if _pieces(text, clip, parts) != original:
+        if _pieces(text, clip, library.departures) != original:
             words = dict.fromkeys(text.split())
-            odd = (w for w in words if _pieces(w, clip, parts) != _pieces(w, clip, ORIGINAL))
+            odd = (w for w in words if _pieces(w, clip, library.departures) != _pieces(w, clip))
             where = quote(next(odd, text))
             return [f"{full_name(library.name)} gives {where} other ids. `ports` shows them."]
     return []
@@ -277,12 +258,11 @@ def _port(library: Library, text: str, clip: Merges) -> Port:
     name = library.name
     if not library.takes_surrogates and _HALF_A_PAIR.search(text):
         failure = "It has no ftfy to replace half of a surrogate pair, and raises a TypeError."
-        return Port(name, (), (), (), (Difference("clean", failure),), library.versions)
-    parts, differences = dict(ORIGINAL), []
-    original = pieces = _pieces(text, clip, parts)
-    for departure in library.departures:
-        parts.update(departure.parts)
-        before, pieces = pieces, _pieces(text, clip, parts)
+        return Port(name, (), (), (), (Difference("clean", failure),))
+    differences = []
+    original = pieces = _pieces(text, clip)
+    for number, departure in enumerate(library.departures, start=1):
+        before, pieces = pieces, _pieces(text, clip, library.departures[:number])
         if pieces != before:
             sentence = f"{departure.sentence} That gives {_effect(before, pieces)}."
             differences.append(Difference(departure.stage, sentence))
@@ -297,7 +277,7 @@ def _port(library: Library, text: str, clip: Merges) -> Port:
         differences.append(Difference("frame", padding))
     if framed.dropped and library.when_too_long:
         differences.append(Difference("frame", library.when_too_long))
-    return Port(name, pieces, ids, framed.row, tuple(differences), library.versions)
+    return Port(name, tuple(pieces), ids, framed.row, tuple(differences))
 
 
 def _effect(before: Sequence[str], after: Sequence[str]) -> str:

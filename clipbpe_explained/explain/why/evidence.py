@@ -61,12 +61,18 @@ class Evidence:
         self.typed_words = list(typed_words(self.text, self.tokens, self.cleaned))
         self.costliest = costliest(self.typed_words)
         self.unknown = [token for token in self.tokens if token.origin is Origin.UNKNOWN]
+        self._boundaries: dict[int, Boundary] = {}
         self._inside: dict[int, tuple[list[Boundary], list[Rerun]]] = {}
         self._inside_alike: dict[tuple[str, ...], tuple[list[Boundary], list[Rerun]]] = {}
         self._variants: dict[tuple[object, ...], list[Variant]] = {}
 
     def boundary(self, index: int) -> Boundary:
         """The boundary after the token at `index`."""
+        if index not in self._boundaries:
+            self._boundaries[index] = self._find_boundary(index)
+        return self._boundaries[index]
+
+    def _find_boundary(self, index: int) -> Boundary:
         left, right = self.tokens[index : index + 2]
         word, next_word = self.words[left.word], self.words[right.word]
         if left.word == right.word:
