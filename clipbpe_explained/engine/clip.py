@@ -222,3 +222,18 @@ class ClipTokenizer(ComposedTokenizer):
 def default_tokenizer() -> ClipTokenizer:
     """Real CLIP, loaded once: what every function uses when it is given no tokenizer."""
     return ClipTokenizer()
+
+
+def as_checkpoint(tokenizer: ComposedTokenizer) -> ComposedTokenizer:
+    """`tokenizer` or, if it has exactly CLIP's entries and rules, a copy that knows CLIP's row and
+    its whole table: also the rules that a checkpoint leaves out."""
+    rules = tokenizer.rules
+    if rules is None or rules.cutoff != CLIP_MERGES or rules.whole_words_first:
+        return tokenizer
+    model = ClipMerges(shipped_table(), CLIP_MERGES, specials=())  # they are added tokens here
+    if (rules.spelling, rules.vocab, rules.ranks) != (model.spelling, model.vocab, model.ranks):
+        return tokenizer
+    pad = next(reversed(tokenizer.framing.after), None)
+    framing = replace(tokenizer.framing, length=CONTEXT_LENGTH, pad=pad, pools=True)
+    # With no decoder, its spelling turns </w> into a space, as transformers does.
+    return tokenizer.replaced(model=model, framing=framing, decoder=None)

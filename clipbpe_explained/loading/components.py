@@ -20,7 +20,7 @@ from ..engine.parts import cleaning, decoding, splitting
 from ..engine.parts.cleaning import Fix, prepending, replacing, spacing, stripping
 from ..engine.parts.decoding import PieceChange
 from ..engine.parts.spelling import MARK, ByteSpelling, MarkSpelling, Spelling
-from ..engine.parts.splitting import Behavior, Cut
+from ..engine.parts.splitting import Behavior, Cutter
 from ..sentencepiece.charsmap import ByGrapheme
 from ..sentencepiece.spaces import AT_EACH_SPACE, AT_WHITESPACE_RUNS, PREFIX, UNMARK
 from ..stages.split import named_pattern
@@ -177,12 +177,12 @@ def _a_token_swallows_spaces(document: Node) -> bool:
 
 # Pre-tokenizers.
 
-Parts = Sequence[Cut | Fix]
+Parts = Sequence[Cutter | Fix]
 
 
-def _at(pattern: regex.Pattern[str], behavior: Behavior) -> Cut:
+def _at(pattern: regex.Pattern[str], behavior: Behavior) -> Cutter:
     """The cut whose delimiters are the matches of `pattern`."""
-    return Cut(pattern, behavior, invert=False)
+    return Cutter(pattern, behavior, invert=False)
 
 
 def _behavior(node: Node) -> Behavior:
@@ -193,16 +193,16 @@ def _behavior(node: Node) -> Behavior:
 
 
 def _byte_level(node: Node) -> Parts:
-    parts: list[Cut | Fix] = []
+    parts: list[Cutter | Fix] = []
     if node["add_prefix_space"].need(bool):
         parts.append(prepending(" ", if_missing=True))
     if node["use_regex"].get(bool, True):
-        parts.append(Cut(named_pattern(splitting.GPT2)))
+        parts.append(Cutter(named_pattern(splitting.GPT2)))
     return [*parts, SPELL_BYTES]
 
 
 def _char_delimiter(node: Node) -> Parts:
-    return [Cut(regex.compile(f"[^{regex.escape(_character(node['delimiter']))}]+"))]
+    return [Cutter(regex.compile(f"[^{regex.escape(_character(node['delimiter']))}]+"))]
 
 
 def _digits(node: Node) -> Parts:
@@ -214,7 +214,7 @@ def _digits(node: Node) -> Parts:
 def _fixed_length(node: Node) -> Parts:
     if not 0 < (length := node["length"].get(int, 5)) < 2**31:
         node["length"].damaged("is not a length")
-    return [Cut(regex.compile(rf"[\s\S]{{1,{length}}}"))]
+    return [Cutter(regex.compile(rf"[\s\S]{{1,{length}}}"))]
 
 
 def _prepend_scheme(node: Node) -> str:
@@ -238,10 +238,10 @@ def _prefix(node: Node, mark: str) -> list[Fix]:
 
 def _metaspace(node: Node) -> Parts:
     mark = _character(node["replacement"])
-    parts: list[Cut | Fix] = [replacing("mark_spaces", " ", mark), *_prefix(node, mark)]
+    parts: list[Cutter | Fix] = [replacing("mark_spaces", " ", mark), *_prefix(node, mark)]
     if node["split"].get(bool, True):
         escaped = regex.escape(mark)
-        parts.append(Cut(regex.compile(f"{escaped}[^{escaped}]*|[^{escaped}]+")))
+        parts.append(Cutter(regex.compile(f"{escaped}[^{escaped}]*|[^{escaped}]+")))
     return parts
 
 
@@ -250,16 +250,18 @@ def _punctuation(node: Node) -> Parts:
 
 
 PRE_TOKENIZERS: dict[str, Callable[[Node], Parts]] = {
-    "BertPreTokenizer": lambda node: [Cut(named_pattern(splitting.BERT))],
+    "BertPreTokenizer": lambda node: [Cutter(named_pattern(splitting.BERT))],
     "ByteLevel": _byte_level,
     "CharDelimiterSplit": _char_delimiter,
     "Digits": _digits,
     "FixedLength": _fixed_length,
     "Metaspace": _metaspace,
     "Punctuation": _punctuation,
-    "Split": lambda node: [Cut(_pattern(node), _behavior(node), node["invert"].get(bool, False))],
-    "Whitespace": lambda node: [Cut(named_pattern({"word": r"\w+", "other": r"[^\w\s]+"}))],
-    "WhitespaceSplit": lambda node: [Cut(named_pattern({"unspaced": r"\S+"}))],
+    "Split": lambda node: [
+        Cutter(_pattern(node), _behavior(node), node["invert"].get(bool, False))
+    ],
+    "Whitespace": lambda node: [Cutter(named_pattern({"word": r"\w+", "other": r"[^\w\s]+"}))],
+    "WhitespaceSplit": lambda node: [Cutter(named_pattern({"unspaced": r"\S+"}))],
 }
 
 
@@ -289,7 +291,7 @@ def read_cuts(document: Node, spelling: Spelling, harmless: Parts = ()) -> Parts
     return [*parts, *harmless]
 
 
-def _parts_of(nodes: list[Node]) -> list[Cut | Fix]:
+def _parts_of(nodes: list[Node]) -> list[Cutter | Fix]:
     parts = []
     for node in nodes:
         own, name = _look_up(node, PRE_TOKENIZERS), node["type"].value
@@ -300,7 +302,7 @@ def _parts_of(nodes: list[Node]) -> list[Cut | Fix]:
     return parts
 
 
-def _named(parts: Parts, component: str) -> list[Cut | Fix]:
+def _named(parts: Parts, component: str) -> list[Cutter | Fix]:
     return [replace(part, component=component) for part in parts]
 
 

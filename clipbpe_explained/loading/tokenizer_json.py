@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-from ..engine.clip_checkpoint import has_clips_entries, on_clips_table
+from ..engine.clip import as_checkpoint
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.added import AddedToken, AddedTokens
 from ..engine.parts.cleaning import Cleaning
@@ -16,7 +16,7 @@ from ..engine.parts.framing import Framing
 from ..engine.parts.merges import Merges
 from ..engine.parts.model import Model
 from ..engine.parts.spelling import BYTE_OF_PIECE, MARK, ByteSpelling, MarkSpelling, Spelling
-from ..engine.parts.splitting import Cut, Splitting
+from ..engine.parts.splitting import Cutter, Splitting
 from ..engine.parts.whole_words import WholeWords
 from ..engine.table import MergeTable
 from ..errors import DamagedFileError
@@ -38,7 +38,7 @@ def build(
     """
     model = _model(document["model"], written_spelling(document), rules, exact_scores)
     cleaning = Cleaning(read_fixes(document, model.spelling))
-    added = read_added(document["added_tokens"], model.vocab, len(document["model"]["vocab"].value))
+    added = _added(document["added_tokens"], model.vocab, len(document["model"]["vocab"].value))
     for token in added:
         if token.normalized and not cleaning.apply(token.content):
             document.refuse(f"the added token {token.content!r:.40}, which the normalizer deletes,")
@@ -47,13 +47,11 @@ def build(
         model,
         cleaning=cleaning,
         splitting=Splitting(*read_cuts(document, model.spelling, _harmless_cuts(model))),
-        framing=Framing(*read_framing(document["post_processor"])),
+        framing=_framing(document["post_processor"]),
         added=AddedTokens(added, cleaning.apply),
         decoder=_decoder(document, added),
     )
-    if has_clips_entries(tokenizer):
-        return on_clips_table(tokenizer)
-    return tokenizer
+    return as_checkpoint(tokenizer)
 
 
 def _decoder(document: Node, added: list[AddedToken]) -> Decoder:
@@ -64,7 +62,7 @@ def _decoder(document: Node, added: list[AddedToken]) -> Decoder:
     return Decoder(changes)
 
 
-def model_kind(model: Node) -> str:
+def _kind(model: Node) -> str:
     """Older files, GPT-2's and BERT's among them, do not name their model."""
     if named := model["type"].get(str, ""):
         return named
@@ -77,7 +75,7 @@ def model_kind(model: Node) -> str:
 
 def _model(node: Node, written: Spelling, rules: list[Pair] | None, exact_scores: bool) -> Model:
     """BPE and Unigram may take over the spelling that is `written`. Others get it done for them."""
-    match model_kind(node):
+    match _kind(node):
         case "BPE":
             return _bpe(node, written, rules)
         case "Unigram":
@@ -140,7 +138,7 @@ def _spells_everything(spelling: Spelling, entries: Mapping[str, int]) -> bool:
     return spelling.byte_fallback and all(piece in entries for piece in BYTE_OF_PIECE)
 
 
-def _harmless_cuts(model: Model) -> list[Cut]:
+def _harmless_cuts(model: Model) -> list[Cutter]:
     """Llama 2's BPE merges a whole text at once. These cuts give it words, and change no id."""
     if not (isinstance(model, Merges) and isinstance(model.spelling, MarkSpelling)):
         return []
@@ -154,18 +152,12 @@ def _harmless_cuts(model: Model) -> list[Cut]:
 def _unigram(node: Node, written: Spelling, exact_scores: bool) -> Unigram:
     rows = node["vocab"].need(list)
     try:
-        scores = dict(rows)
+        sound = [(piece, float(score)) for piece, score in rows if -1e30 < score < 1e30]
+        scores = dict(sound)
     except (TypeError, ValueError):
         scores = {}
-    kinds = {*map(type, scores.values())}
-    if not scores or {*map(type, scores)} != {str} or not kinds <= {float, int}:
-        node["vocab"].damaged("should be a list of pieces, each with its score")
-    if "" in scores:
-        node["vocab"].damaged("has an empty piece")
-    if not all(type(score) in kinds and -1e30 < score < 1e30 for _, score in rows):
-        node["vocab"].damaged("has a score that is not a log probability")
-    if int in kinds:
-        scores = {piece: float(score) for piece, score in scores.items()}
+    if {*map(type, scores)} != {str} or "" in scores or len(sound) != len(rows):
+        node["vocab"].damaged("should be a list of pieces, each with its log probability")
     unknown = None
     if node["unk_id"].value is not None:
         if not 0 <= (id := node["unk_id"].need(int)) < len(rows):
@@ -185,7 +177,7 @@ def _unigram(node: Node, written: Spelling, exact_scores: bool) -> Unigram:
         scores,
         spelling,
         unknown=unknown,
-        lowest=float(min(score for _, score in rows)),
+        lowest=min(score for _, score in sound),
         from_json=not exact_scores,
         repeats=repeats,
     )
@@ -201,7 +193,7 @@ def _wordpiece(node: Node) -> LongestMatch:
     return LongestMatch(entries, spelling, unknown, longest, restart=False)
 
 
-def read_framing(node: Node) -> tuple[list[int], list[int]]:
+def _framing(node: Node) -> Framing:
     """The ids that go before and after one text."""
     before: list[int] = []
     after: list[int] = []
@@ -221,7 +213,7 @@ def read_framing(node: Node) -> tuple[list[int], list[int]]:
             node.refuse(f"the post_processor {kind:.40}")
         before = [id.need(int) for id in first] + before
         after += [id.need(int) for id in last]
-    return before, after
+    return Framing(before, after)
 
 
 def _template(node: Node) -> list[list[Node]]:
@@ -276,7 +268,7 @@ def read_rules(
     return rules
 
 
-def read_added(node: Node, entries: Mapping[str, int], size: int) -> list[AddedToken]:
+def _added(node: Node, entries: Mapping[str, int], size: int) -> list[AddedToken]:
     """A list of added tokens.
 
     Hugging Face ignores the id that a file gives one. It takes the vocabulary's, or else counts on

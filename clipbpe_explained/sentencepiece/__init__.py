@@ -9,16 +9,7 @@
 
 from .carrying import CarryingUnigram
 from .lattice import Candidate, Lattice, Rival
-from .tokenizer import unigram
-from .unigram_model import Unigram
+from .unigram_model import Unigram, unigram
 from .why_not import WhyNotScored
 
-__all__ = [
-    "Candidate",
-    "CarryingUnigram",
-    "Lattice",
-    "Rival",
-    "Unigram",
-    "WhyNotScored",
-    "unigram",
-]
+__all__ = ["Candidate", "CarryingUnigram", "Lattice", "Rival", "Unigram", "WhyNotScored", "unigram"]

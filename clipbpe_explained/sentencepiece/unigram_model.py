@@ -4,11 +4,15 @@ import copy
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
+from numbers import Real
 from typing import Any, Self
 
+from ..engine.composed import ComposedTokenizer
 from ..engine.mappings import ReadOnly
 from ..engine.parts.model import Model
-from ..engine.parts.spelling import Spelling
+from ..engine.parts.spelling import MARK, MarkSpelling, Spelling
+from ..engine.parts.splitting import AT_WHITESPACE, Splitting
 from ..errors import InputError
 from ..records import Step
 from ..stages.bytes import utf8
@@ -18,6 +22,7 @@ from ..stages.split import Word
 from .lattice import UNKNOWN_PENALTY, Candidate, Lattice, best_arrivals, find_candidates
 from .quick import QuickSearch
 from .rounding import as_tokenizers_reads
+from .spaces import AT_WHITESPACE_RUNS
 
 
 class Unigram(Model):
@@ -40,7 +45,7 @@ class Unigram(Model):
         spelling: Spelling,
         *,
         unknown: str | None,
-        lowest: float | None = None,
+        lowest: float,
         from_json: bool = False,
         repeats: Mapping[int, str] = ReadOnly(),
     ) -> None:
@@ -48,8 +53,6 @@ class Unigram(Model):
         self.real_scores = self.scores = scores
         self.unknown, self.from_json, self.repeats = unknown, from_json, repeats
         self.longest = max(map(len, scores), default=1)
-        if lowest is None:
-            lowest = min(scores.values(), default=0.0)
         self.unknown_score = self._below(lowest)
         self.quick = QuickSearch(scores, self.unknown_score)
 
@@ -99,10 +102,7 @@ class Unigram(Model):
 
     def pieces_for(self, path: list[str]) -> list[str]:
         """`tokens_for`, without records."""
-        for part in path:
-            if part not in self.scores or part == self.unknown:
-                break
-        else:
+        if self.unknown not in path and all(map(self.scores.__contains__, path)):
             return path
         pieces = []
         for part, known in self._fused(path):
@@ -111,17 +111,12 @@ class Unigram(Model):
 
     def _fused(self, path: Iterable[str]) -> Iterator[tuple[str, bool]]:
         """Each part, and whether it is a piece. Neighbouring unknowns become one part."""
-        waiting: list[str] = []
-        for part in (*path, ""):
-            if part and (part not in self.scores or part == self.unknown):
-                waiting.append(part)
-                continue
-            if waiting:
-                run = "".join(waiting)
+        for known, parts in groupby(path, lambda p: p in self.scores and p != self.unknown):
+            if known:
+                yield from ((part, True) for part in parts)
+            else:
+                run = "".join(parts)
                 yield run, run in self.scores
-                waiting = []
-            if part:
-                yield part, True
 
     def _stand_ins(self, text: str) -> list[str]:
         return self.spelling.in_bytes(text, self.vocab) or [self.unknown_for(text)]
@@ -189,5 +184,31 @@ class Unigram(Model):
 def _reread(candidate: Candidate) -> Candidate:
     if not candidate.known:
         return candidate
-    score = as_tokenizers_reads(candidate.score)
-    return Candidate(candidate.start, candidate.end, candidate.piece, score)
+    return replace(candidate, score=as_tokenizers_reads(candidate.score))
+
+
+def unigram(scores: Mapping[str, float], *, name: str = "unigram") -> ComposedTokenizer:
+    """A Unigram tokenizer with these pieces and log probabilities. `<unk>` has id 0.
+
+    If a piece starts with `▁`, each word gets that mark in front, as in T5.
+
+    >>> unigram({"▁": -2, "a": -2, "▁a": -3}).encode("a ab")
+    [3, 3, 0]
+    """
+    if not isinstance(scores, Mapping) or not scores:
+        raise InputError('Give each piece its log probability, as in {"h": -3.0, "ug": -2.5}.')
+    for piece, score in scores.items():
+        if not isinstance(piece, str) or piece.split() != [piece]:
+            raise InputError(f"A piece is a string with no whitespace, not {piece!r:.40}.")
+        if not isinstance(score, Real) or not math.isfinite(score) or score > 0:
+            raise InputError(
+                f"The score of {piece!r:.40} is {score!r:.40}. A score is a log probability, so "
+                "it is 0 or less: use math.log(probability)."
+            )
+    vocab = {piece: id for id, piece in enumerate(dict.fromkeys(["<unk>", *scores]))}
+    floats = {piece: float(score) for piece, score in scores.items()}
+    spelling, splitting = Spelling(), AT_WHITESPACE
+    if any(piece.startswith(MARK) for piece in scores):
+        spelling, splitting = MarkSpelling(), Splitting(*AT_WHITESPACE_RUNS)
+    model = Unigram(vocab, floats, spelling, unknown="<unk>", lowest=min(floats.values()))
+    return ComposedTokenizer(name, model, splitting=splitting)

@@ -14,8 +14,6 @@ from ...stages.bytes import ALPHABET, WORD_END
 from ...stages.clean import Changes
 from ...stages.ids import END, FIRST_RULE_ID, START
 from ...stages.split import BRANCHES, PATTERN
-from .queue import merge_in_place as merge_in_place
-from .queue import merged as merged
 from .scanning import Joins, merge_numbers
 
 SHORT_WORD = 200

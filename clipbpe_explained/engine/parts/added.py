@@ -100,7 +100,7 @@ class AddedTokens:
     With `skips_specials`, a special token's spelling in a text is taken as ordinary text.
 
     >>> mask = AddedToken("<mask>", 4, lstrip=True)
-    >>> [getattr(part, "id", part) for part in AddedTokens([mask], str.lower).cut("A <mask> Cat")]
+    >>> [getattr(part, "id", part) for part in AddedTokens([mask]).cut("A <mask> Cat", str.lower)]
     ['a', 4, ' cat']
     """
 
@@ -130,11 +130,8 @@ class AddedTokens:
         tokens = [replace(token, id=new_id(token.id)) for token in self.tokens]
         return type(self)(tokens, self.normalize, skips_specials=self.skips_specials)
 
-    def cut(
-        self, text: str, normalize: Callable[[str], str] | None = None
-    ) -> Iterable[str | AddedToken]:
-        """Each added token in `text`, and the cleaned text between them."""
-        normalize = normalize or self.normalize
+    def cut(self, text: str, normalize: Callable[[str], str]) -> Iterable[str | AddedToken]:
+        """Each added token in `text`, and the text between them as `normalize` cleans it."""
         if not text or self._typed.may_be_in(text):
             return self._cut_both_ways(text, normalize)
         cleaned = normalize(text)

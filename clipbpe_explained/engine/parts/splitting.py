@@ -71,7 +71,7 @@ class Behavior(StrEnum):
     """Delimiters that touch stay together."""
 
     def joins(self, left_is_delimiter: bool, right_is_delimiter: bool) -> bool:
-        """Whether two neighbouring stretches stay in one word."""
+        """Whether two neighbouring fragments stay in one word."""
         if left_is_delimiter == right_is_delimiter:
             return self is Behavior.CONTIGUOUS
         if right_is_delimiter:
@@ -80,7 +80,7 @@ class Behavior(StrEnum):
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Fragment:
     """A word in the making or, if it is not `kept`, text that a cut has dropped."""
 
     text: str
@@ -91,12 +91,12 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Cut:
+class Cutter:
     """Cuts a text at delimiters. These are the matches of `pattern` or, with `invert`, the rest.
 
     So by default the matches are the words, and the rest is dropped.
 
-    >>> Cut(regex.compile("-"), Behavior.WITH_NEXT, invert=False).words("a-b--c")
+    >>> Cutter(regex.compile("-"), Behavior.WITH_NEXT, invert=False).words("a-b--c")
     ['a', '-b', '-', '-c']
     """
 
@@ -106,9 +106,9 @@ class Cut:
     component: str = ""
     """The component of a tokenizer.json that this cut belongs to."""
 
-    def stretches(self, text: str) -> list[Stretch]:
+    def fragments(self, text: str) -> list[Fragment]:
         """All of `text`, in words and in what is dropped."""
-        found: list[Stretch] = []
+        found: list[Fragment] = []
         was_delimiter = False
         for part, branch in self._matches_and_rest(text):
             is_delimiter = (branch == REST) == self.invert
@@ -118,9 +118,9 @@ class Cut:
                 if last.branch != branch:
                     branch = JOINED
             dropped = is_delimiter and self.behavior is Behavior.REMOVED
-            found.append(Stretch(part, branch, not dropped, self.component))
+            found.append(Fragment(part, branch, not dropped, self.component))
             was_delimiter = is_delimiter
-        return [stretch for stretch in found if stretch.text]
+        return [fragment for fragment in found if fragment.text]
 
     def _matches_and_rest(self, text: str) -> Iterator[tuple[str, str]]:
         done = 0
@@ -143,7 +143,7 @@ class Cut:
             words = quick.split(text)
             if "" not in words[1::2]:
                 return [*filter(None, words)]
-        return [stretch.text for stretch in self.stretches(text) if stretch.kept]
+        return [fragment.text for fragment in self.fragments(text) if fragment.kept]
 
     @cached_property
     def _quick(self) -> dict[bool, Any]:
@@ -159,43 +159,45 @@ class Splitting:
 
     A pattern from `named_pattern` stands for the cut that takes its matches.
 
-    >>> digits = Cut(regex.compile("[0-9]"), Behavior.ISOLATED, invert=False)
+    >>> digits = Cutter(regex.compile("[0-9]"), Behavior.ISOLATED, invert=False)
     >>> Splitting(digits, named_pattern(GPT2), Fix("upper", str.upper)).words("It's 42")
     ['IT', "'S", ' ', '4', '2']
     """
 
-    def __init__(self, *parts: Cut | Fix | regex.Pattern[str]) -> None:
-        self.parts = [part if isinstance(part, Cut | Fix) else Cut(part) for part in parts]
+    def __init__(self, *parts: Cutter | Fix | regex.Pattern[str]) -> None:
+        self.parts = [part if isinstance(part, Cutter | Fix) else Cutter(part) for part in parts]
 
     def steps(self, text: Tracked, opens_text: bool = True) -> Iterator[CleanStep | Word | Dropped]:
         """The changes that are made to `text`, in place, and then its words.
 
         `opens_text` is false for a text that comes after an added token.
         """
-        stretches = [Stretch(text.text, WHOLE)]
+        fragments = [Fragment(text.text, WHOLE)]
         for part in self.parts:
-            if isinstance(part, Cut):
-                stretches = [new for old in stretches for new in _cut_further(old, part)]
+            if isinstance(part, Cutter):
+                fragments = [new for old in fragments for new in _cut_further(old, part)]
             elif opens_text or not part.only_at_start:
-                stretches = yield from _fixed(stretches, part, text)
+                fragments = yield from _fixed(fragments, part, text)
         start = number = 0
-        for stretch in stretches:
-            spans = tuple(text.spans[start : start + len(stretch.text)])
-            component = stretch.component
-            if stretch.kept:
-                yield Word(number, stretch.text, stretch.branch, start, spans, component=component)
+        for fragment in fragments:
+            spans = tuple(text.spans[start : start + len(fragment.text)])
+            component = fragment.component
+            if fragment.kept:
+                yield Word(
+                    number, fragment.text, fragment.branch, start, spans, component=component
+                )
                 number += 1
             else:
-                for character, span in zip(stretch.text, spans, strict=True):
+                for character, span in zip(fragment.text, spans, strict=True):
                     if not character.isspace():
                         yield Dropped(character, span, component=component)
-            start += len(stretch.text)
+            start += len(fragment.text)
 
     def words(self, text: str, opens_text: bool = True) -> list[str]:
         """The words of a cleaned text, without records."""
         words, is_cut = [text], False
         for part in self.parts:
-            if isinstance(part, Cut):
+            if isinstance(part, Cutter):
                 if len(words) == 1:
                     words = part.words(words[0])
                 else:
@@ -215,11 +217,11 @@ class Splitting:
         return None
 
 
-def _cut_further(old: Stretch, cut: Cut) -> list[Stretch]:
-    """What `cut` makes of one stretch. The cut before the first word is not its doing."""
+def _cut_further(old: Fragment, cut: Cutter) -> list[Fragment]:
+    """What `cut` makes of one fragment. The cut before the first word is not its doing."""
     if not old.kept:
         return [old]
-    parts = cut.stretches(old.text)
+    parts = cut.fragments(old.text)
     if len(parts) == 1 and parts[0].kept and old.branch not in (WHOLE, REST):
         return [old]
     for place, part in enumerate(parts):
@@ -230,20 +232,20 @@ def _cut_further(old: Stretch, cut: Cut) -> list[Stretch]:
 
 
 def _fixed(
-    stretches: list[Stretch], fix: Fix, text: Tracked
-) -> Generator[CleanStep, None, list[Stretch]]:
+    fragments: list[Fragment], fix: Fix, text: Tracked
+) -> Generator[CleanStep, None, list[Fragment]]:
     """Apply `fix` to each word on its own, and make one record of it for the whole `text`."""
     chunks: Chunks = []
     fixed, at = [], 0
-    for stretch in stretches:
+    for fragment in fragments:
         opens_text = text.spans[at][0] == text.spans[0][0]
-        at += len(stretch.text)
-        own = [unchanged(stretch.text)]
-        if stretch.kept and (opens_text or not fix.only_at_start):
-            own = fix.chunks(stretch.text)
+        at += len(fragment.text)
+        own = [unchanged(fragment.text)]
+        if fragment.kept and (opens_text or not fix.only_at_start):
+            own = fix.chunks(fragment.text)
         chunks += own
         if new := "".join(new for _, new in own):
-            fixed.append(replace(stretch, text=new))
+            fixed.append(replace(fragment, text=new))
     yield from fix.rewrite(text, chunks)
     return fixed
 
