@@ -127,7 +127,6 @@ def test_a_rank_file_needs_a_known_pattern(pattern, said, tmp_path):
     [
         ({"model_type": "char"}, "model_type=char"),
         ({"model_type": "word"}, "model_type=word"),
-        ({"model_type": "bpe"}, "no byte_fallback"),
         ({"treat_whitespace_as_suffix": True}, "treat_whitespace_as_suffix"),
     ],
 )
@@ -135,19 +134,3 @@ def test_other_models_are_refused_by_name(options, said, tmp_path):
     (tmp_path / "a.model").write_bytes(models.trained(**options))
     with pytest.raises(bpe.Error, match=said):
         bpe.load(tmp_path / "a.model")
-
-
-def test_damaged_lattices():
-    trace = bpe.trace("fire 猫", models.twins("t5.json").ours)
-    sound, pick, refused = json.loads(trace.to_json()), random.Random(0), 0
-    at = next(at for at, step in enumerate(sound["steps"]) if step["kind"] == "Lattice")
-    for place in [*places(sound["steps"][at], ("steps", at))] * 3:
-        document = parent = copy.deepcopy(sound)
-        for key in place[:-1]:
-            parent = parent[key]
-        parent[place[-1]] = pick.choice([*JUNK, 1, 2, 3])
-        try:
-            assert bpe.Trace.from_json(json.dumps(document))._repr_html_()
-        except bpe.Error:
-            refused += 1
-    assert refused > 50

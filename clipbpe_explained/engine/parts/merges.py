@@ -217,7 +217,8 @@ class Merges(Model):
                 symbol = self.unknown_for(symbol)
             yield place, replace(first, symbols=(symbol,))
         for place, step in run[1:]:
-            yield place, FusedCharacter(**vars(step) | {"symbols": ()})
+            fused = FusedCharacter(step.word, step.character, step.data, (), alphabet=step.alphabet)
+            yield place, fused
 
     def _character_steps(self, word: Word) -> Iterator[Step]:
         for place, step in self._characters(word.text, word.word):
