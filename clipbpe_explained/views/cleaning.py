@@ -69,6 +69,11 @@ BRANCHES = {
     "punctuation": "one punctuation mark",
     "ideograph": "one CJK ideograph",
     "unspaced": "a run of anything but whitespace",
+    "match": "a match of the pattern",
+    "rest": "text between matches",
+    "joined": "a delimiter with the text beside it",
+    "whole": "all of the text, as nothing cuts it",
+    "spaced": "a word with the space before it",
 }
 
 

@@ -10,21 +10,8 @@ from html import escape
 import regex
 
 from ..wording import visible
-from .blocks import (
-    Bar,
-    Block,
-    Cell,
-    Chip,
-    CodeBlock,
-    Forest,
-    Run,
-    Section,
-    Sentence,
-    Strip,
-    Table,
-    Tree,
-    say,
-)
+from . import blocks
+from .blocks import Block, Chip, Sentence, say
 from .palette import GREY, WINNER, colour, label_text, run_text
 
 _MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;white-space:pre-wrap;"
@@ -126,25 +113,25 @@ def _flex(children: list[str], style: str = "") -> str:
 
 
 @draw.register
-def _strip(strip: Strip) -> str:
+def _strip(strip: blocks.Strip) -> str:
     if strip.columns is None:
         return _flex([_chip(chip, "font-size:1.15em;margin:0 5px 5px 0;") for chip in strip.chips])
     share = f"width:{100 / strip.columns - 0.7:.2f}%;margin:0 0.6% 4px 0;font-size:0.85em;"
     return _flex([_chip(chip, share) for chip in strip.chips], "max-width:64em;")
 
 
-def _cell(cell: Cell) -> str:
-    if isinstance(cell, Bar):
+def _cell(cell: blocks.Cell) -> str:
+    if isinstance(cell, blocks.Bar):
         size = f"width:{12 * cell.fraction:.2f}em;max-width:{15 * cell.fraction:.1f}vw;"  # phones
         size += "height:0.8em;margin-right:0.4em;"
         style = f"display:inline-block;{size}background-color:{_paint(colour(0), 0.9)};"
-        return _tag("span", style) + _inline(say(Run(cell.label)))
+        return _tag("span", style) + _inline(say(blocks.Run(cell.label)))
     return str(cell) if isinstance(cell, int) else _inline(say(cell))
 
 
 @draw.register
-def _table(table: Table) -> str:
-    def row(tag: str, cells: tuple[Cell, ...]) -> str:
+def _table(table: blocks.Table) -> str:
+    def row(tag: str, cells: tuple[blocks.Cell, ...]) -> str:
         style = f"padding:0.2em 0.7em;border-bottom:{_RULE};vertical-align:baseline;max-width:none;"
         sides = ("right" if table.is_numeric(at) else "left" for at in range(len(cells)))
         drawn = (
@@ -159,7 +146,7 @@ def _table(table: Table) -> str:
     return _tag("div", "overflow-x:auto;", _tag("table", style, head, f"<tbody>{body}</tbody>"))
 
 
-def _tree(tree: Tree, tone: int) -> str:
+def _tree(tree: blocks.Tree, tone: int) -> str:
     """A box that spans the boxes of its parts, which hang below it."""
     note = _tag("span", _SMALL, " ", _text(label_text(tree.note))) if tree.note else ""
     style = _box(tone if tree.children else None) + "margin:2px;white-space:pre;min-width:1.2em;"
@@ -170,13 +157,13 @@ def _tree(tree: Tree, tone: int) -> str:
 
 
 @draw.register
-def _forest(forest: Forest) -> str:
+def _forest(forest: blocks.Forest) -> str:
     style = "margin:0 0.6em 0.4em 0;overflow-x:auto;"
     return _flex([_tag("div", style, _tree(tree, at)) for at, tree in enumerate(forest.trees)])
 
 
 @draw.register
-def _listing(listing: CodeBlock) -> str:
+def _listing(listing: blocks.CodeBlock) -> str:
     lines = []
     for line in listing.lines:
         tint = f"background-color:{_paint(WINNER, 0.2)};" if line.note else ""
@@ -188,11 +175,11 @@ def _listing(listing: CodeBlock) -> str:
 
 
 @draw.register
-def _section(section: Section) -> str:
+def _section(section: blocks.Section) -> str:
     body = "".join(map(draw, section.blocks))
     if not section.title:
         return body
-    title = _tag("summary", "cursor:pointer;", _inline(say(Run(section.title, "strong"))))
+    title = _tag("summary", "cursor:pointer;", _inline(say(blocks.Run(section.title, "strong"))))
     inside = _tag("div", f"margin-left:0.3em;padding-left:0.8em;border-left:{_RULE};", body)
     state = "" if section.closed else " open"
     return f'<details{state} style="margin:0.4em 0;">{title}{inside}</details>'

@@ -13,20 +13,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 from rich.tree import Tree as RichTree
 
-from .blocks import (
-    Bar,
-    Block,
-    Cell,
-    Chip,
-    CodeBlock,
-    Forest,
-    Section,
-    Sentence,
-    Strip,
-    Table,
-    Tree,
-    say,
-)
+from . import blocks
+from .blocks import Block, Chip, Sentence, say
 from .palette import WINNER, colour, hex_colour, label_text, run_text
 
 
@@ -113,12 +101,12 @@ class _Chips:
 
 
 @render.register
-def _strip(strip: Strip) -> RenderableType:
+def _strip(strip: blocks.Strip) -> RenderableType:
     return _Chips(strip.chips, strip.columns)
 
 
-def _cell(cell: Cell) -> Text:
-    if isinstance(cell, Bar):
+def _cell(cell: blocks.Cell) -> Text:
+    if isinstance(cell, blocks.Bar):
         eighths = round(cell.fraction * 20 * 8)
         bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
         return Text.assemble((bar, "cyan"), " ", _text(say(cell.label)))
@@ -126,7 +114,7 @@ def _cell(cell: Cell) -> Text:
 
 
 @render.register
-def _table(table: Table) -> RenderableType:
+def _table(table: blocks.Table) -> RenderableType:
     drawn = RichTable(
         box=box.SIMPLE_HEAD,
         show_header=any(table.headers),
@@ -142,7 +130,7 @@ def _table(table: Table) -> RenderableType:
     return drawn
 
 
-def _tree(tree: Tree) -> RichTree:
+def _tree(tree: blocks.Tree) -> RichTree:
     note = f"  {label_text(tree.note)}" if tree.note else ""
     label = Text.assemble((label_text(tree.label), "bold" if tree.children else ""), (note, "dim"))
     drawn = RichTree(label, guide_style="dim")
@@ -151,12 +139,12 @@ def _tree(tree: Tree) -> RichTree:
 
 
 @render.register
-def _forest(forest: Forest) -> RenderableType:
+def _forest(forest: blocks.Forest) -> RenderableType:
     return Columns(map(_tree, forest.trees), padding=(0, 3))
 
 
 @render.register
-def _listing(listing: CodeBlock) -> RenderableType:
+def _listing(listing: blocks.CodeBlock) -> RenderableType:
     lines = []
     for line in listing.lines:
         lines.append(_text(line.code))
@@ -177,20 +165,22 @@ class _Indented:
             yield from (Segment("  " if line else ""), *line, Segment.line())
 
 
-def _shown(section: Section) -> Iterator[Block]:
+def _shown(section: blocks.Section) -> Iterator[Block]:
     for block in section.blocks:
-        if isinstance(block, Section) and not block.title:
+        if isinstance(block, blocks.Section) and not block.title:
             yield from _shown(block)
         else:
             yield block
 
 
 @render.register
-def _section(section: Section) -> RenderableType:
+def _section(section: blocks.Section) -> RenderableType:
     parts: list[RenderableType] = []
     previous = None
     for block in _shown(section):
-        tight = isinstance(previous, Sentence) and not isinstance(block, Section | Table)
+        tight = isinstance(previous, Sentence) and not isinstance(
+            block, blocks.Section | blocks.Table
+        )
         if previous is not None and not tight:
             parts.append(Text())
         parts.append(render(block))

@@ -12,10 +12,9 @@ from ..loading.choosing import Choice, as_tokenizer
 from ..views import describe
 from ..views.blocks import Block
 from .controls import RuleCount, TextBox, example_menu, menu, row
-from .page import trace_page
+from .page import still_view, trace_page
 from .panel import Panel
 from .state import DEFAULT_TEXT, EVERY_PANEL, VALUES, Choices, ExplorerState
-from .still import still_view
 
 
 class Value(Trait):

@@ -1,17 +1,23 @@
 """Everything that the browser needs to show a trace, as plain data."""
 
-from collections.abc import Iterable, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ..explain.prompts.webui import WebUiBudget
+from ..explain.prompts.webui import CHUNK, WebUiBudget
 from ..explain.why.boundaries import Boundary
+from ..stages.frame import Frame
+from ..stages.ids import Origin, Token
 from ..traces.trace import Trace, WordTrace
 from ..views import to_html
+from ..views.blocks import Sentence, not_shown, say, strong
 from ..views.stepping import StepFrame
 from ..views.steps import own_ids_warning
 from ..views.tokens import prose, rule, shown_tokens, what_if_warning
+from ..wording import count, shorten, visible
 from .lanes import first_words, label, lanes, word_lanes
-from .overview import overview, webui_overview
 from .story import runs, story
 
 
@@ -77,3 +83,104 @@ def card(boundary: Boundary) -> dict[str, Any]:
         ],
         "winner": race and {"rule": rule(race.winner, boundary.alphabet).text, "pair": race.winner},
     }
+
+
+# The overview: the whole text as coloured tokens, with their count and the place where the model
+# stops reading. It shows the text as typed, so lines and indentation stay.
+
+MAX_TOKENS = 2_000
+MAX_TYPED = 200
+_LAYOUT = re.compile(r"(\n|\t)")
+
+Marks = dict[int, list[tuple[str, str]]]
+"""The kind and the text of each mark, by the place of the token that it goes before."""
+
+
+def overview(trace: Trace) -> dict[str, Any]:
+    """The tokens of `trace`, and the model's row of slots if it has one."""
+    tokens, frame = trace.tokens, next(iter(trace.of(Frame)), None)
+    kept = frame.kept if frame else len(tokens)
+    marks: Marks = {kept: [("cut", "cut off")]} if kept < len(tokens) else {}
+    slots = frame and {
+        "size": frame.slots,
+        "first": frame.text_at,
+        "before": frame.before,
+        "after": frame.after,
+        "kept": kept,
+    }
+    says = runs(_count(len(tokens), frame))
+    return {"says": says, "slots": slots, **_text(trace.text, tokens, kept, marks)}
+
+
+def webui_overview(trace: Trace, found: WebUiBudget) -> dict[str, Any]:
+    """The tokens that a web UI makes of the text, chunk by chunk. None is lost."""
+    starts = [word.word.span[0] for word in trace.words]
+    tokens: list[Token] = []
+    marks: Marks = {}
+    for number, chunk in enumerate(found.chunks, start=1):
+        heading = f"chunk {number}: {len(chunk)} of {CHUNK}"
+        marks.setdefault(len(tokens), []).append(("chunk", heading))
+        for token in chunk:  # a click on it opens the word of `trace` that is in the same place
+            tokens.append(replace(token, word=max(bisect_right(starts, token.span[0]) - 1, 0)))
+    counter = strong(f"{found.counter:,}/{CHUNK * len(found.chunks):,}")
+    size = f"{count(found.used, 'token')} in {count(len(found.chunks), 'chunk')}"
+    says = runs(say(counter, f" on a web UI's counter: {size}."))
+    return {"says": says, "slots": None, **_text(trace.text, tokens, len(tokens), marks)}
+
+
+def _count(used: int, frame: Frame | None) -> Sentence:
+    tokens = strong(count(used, "token"))
+    if frame is None:
+        return say(tokens)
+    if frame.dropped:
+        lost = strong(f"{len(frame.dropped):,} cut off.")
+        return say(tokens, f", but only {frame.room:,} fit: ", lost)
+    spare = frame.room - used
+    return say(tokens, f", with room for {spare:,} more." if spare else ", with no slot to spare.")
+
+
+def _text(text: str, tokens: Sequence[Token], kept: int, marks: Marks) -> dict[str, Any]:
+    """Words of cells. A cell is some typed text, and its tokens."""
+    shown = shown_tokens(tokens[:MAX_TOKENS], kept=kept)
+    words: list[dict[str, Any]] = []
+    done = 0
+    for places in _sharing_text(tokens[:MAX_TOKENS]):
+        first, own = tokens[places[0]], shown[places.start : places.stop]
+        start, end = max(first.span[0], done), max(done, *(each.token.span[1] for each in own))
+        gap = _shown(text[done:start])
+        before = [mark for place in places for mark in marks.get(place, ())]
+        if gap or before or not words or words[-1]["word"] != first.word:
+            words.append({"word": first.word, "gap": gap, "marks": before, "cells": []})
+        words[-1]["cells"].append(
+            {
+                "text": _shown(text[start:end]) or own[0].label,
+                "span": (start, end),
+                "tokens": [(each.label, each.id, each.lost) for each in own],
+                "spelled": len(own) > 1 or first.origin is Origin.UNKNOWN,
+            }
+        )
+        done = end
+    if len(tokens) <= MAX_TOKENS:
+        after = marks.get(len(tokens), [])
+        words.append({"gap": _shown(text[done:].rstrip()), "marks": after, "cells": []})
+    return {"words": words, "note": not_shown(len(tokens) - MAX_TOKENS, "token")}
+
+
+def _sharing_text(tokens: Sequence[Token]) -> Iterator[range]:
+    """Tokens go together if they came from the same typed text, as a character's bytes do."""
+    start = reach = 0
+    for place, token in enumerate(tokens):
+        if place and token.span[0] >= reach:
+            yield range(start, place)
+            start = place
+        reach = max(reach, token.span[1])
+    if tokens:
+        yield range(start, len(tokens))
+
+
+def _shown(typed: str) -> str:
+    """Typed text in which line breaks and tabs act, and other invisible characters are named."""
+    if len(typed) <= MAX_TYPED and typed.isascii() and typed.isprintable():
+        return typed
+    parts = _LAYOUT.split(shorten(typed, MAX_TYPED).replace("\r\n", "\n"))
+    return "".join(part if at % 2 else visible(part) for at, part in enumerate(parts))

@@ -7,7 +7,7 @@ import ipywidgets
 from traitlets import Int, Unicode, link, validate
 
 from ..errors import InputError, LimitError
-from ..limits import MAX_TRACE_CHARACTERS, check_count
+from ..limits import MAX_TRACE_CHARACTERS, check_choice, check_count
 from ..records import Alphabet
 from ..training.learn import Ties
 from ..training.trainer import Texts, Training, counted_texts, practice_corpus, train
@@ -49,8 +49,7 @@ class Trainer(Panel):
         text = _joined(practice_corpus() if texts is None else texts, keeps_spaces=like == "gpt2")
         most = max(MAX_MERGES, check_count("merges", merges))
         ties, step = str(Ties.named(ties)), check_count("step", step)
-        if like not in LIKE:
-            raise InputError(f"like must be one of {', '.join(LIKE)}, not {like!r}.")
+        check_choice("kind of tokenizer", like, LIKE)
         self.run: Training | None = None
         self._frames: dict[int, str] = {}
 

@@ -18,8 +18,8 @@ from clipbpe_explained.sentencepiece import unigram
 from clipbpe_explained.views.tree import lay_out
 from clipbpe_explained.widgets.controls import RuleCount
 from clipbpe_explained.widgets.lanes import lanes
-from clipbpe_explained.widgets.overview import overview
 from clipbpe_explained.widgets.retracing import Retracer
+from clipbpe_explained.widgets.scene import overview
 from clipbpe_explained.widgets.state import EXAMPLES
 from clipbpe_explained.widgets.story import playable_frames
 from clipbpe_explained.wording import piece_text
