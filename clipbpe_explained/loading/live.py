@@ -137,8 +137,6 @@ def _without_row(live: Any) -> Any:
 
 
 def _ids_from_tokenizers(live: Any, text: str) -> Sequence[int]:
-    if live.truncation or live.padding:  # switched on since it was loaded
-        live = _without_row(live)
     return list(live.encode(text, add_special_tokens=False).ids)
 
 
@@ -219,26 +217,21 @@ def _slow_document(live: Any, name: str) -> Node:
 
 def _with_settings(tokenizer: ComposedTokenizer, live: Any) -> ComposedTokenizer:
     """`tokenizer`, with the row, the decoding and the chat template of `live`."""
-    is_clip = _is_a(live, "CLIPTokenizer")
     before, after = _start_and_end(live)
     framing = replace(tokenizer.framing, before=before, after=after)
-    if is_clip:
+    if _is_a(live, "CLIPTokenizer"):
         framing = replace(framing, pools=True)
-    tokenizer = tokenizer.replaced(framing=framing)
-    tokenizer = with_roles(tokenizer, live.special_tokens_map)
-    settings = Node(vars(live), tokenizer.name)
+        tokenizer = tokenizer.replaced(tidy=_tidy_like_clip)
+    elif _tidies_spaces(live):
+        tokenizer = tokenizer.replaced(tidy=tidy_spaces)
     tokenizer = with_row(
-        tokenizer,
-        limit=settings["model_max_length"],
+        with_roles(tokenizer.replaced(framing=framing), live.special_tokens_map),
+        limit=Node(live.model_max_length, tokenizer.name, "model_max_length"),
         padding_side=live.padding_side,
         truncation_side=live.truncation_side,
     )
     if live.split_special_tokens:
         tokenizer = tokenizer.replaced(added=tokenizer.added.without_specials())
-    if is_clip:
-        tokenizer = tokenizer.replaced(tidy=_tidy_like_clip)
-    elif _tidies_spaces(live):
-        tokenizer = tokenizer.replaced(tidy=tidy_spaces)
     if live.chat_template:
         render = partial(live.apply_chat_template, tokenize=False)
         tokenizer = tokenizer.replaced(render_chat=render)

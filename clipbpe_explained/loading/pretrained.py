@@ -144,16 +144,14 @@ def read_pretrained(place: Location) -> ComposedTokenizer:
         # sentence-transformers shortens the tokenizer's limit in this way too.
         if limit := place.json("sentence_bert_config.json")["max_seq_length"].get(int, 0):
             live.model_max_length = limit
-        _refuse_if_hollow(live, place)
-        tokenizer = from_transformers(live, place.name)
-    _warn_if_cut_differently(live, place)
-    return tokenizer
+        if hasattr(live, "backend_tokenizer"):
+            _refuse_if_hollow(live, place)
+            _warn_if_cut_differently(live, place)
+        return from_transformers(live, place.name)
 
 
 def _refuse_if_hollow(live: Any, place: Location) -> None:
     """Where a vocabulary's file is missing, transformers 5 goes on without it, and says nothing."""
-    if not hasattr(live, "backend_tokenizer"):
-        return
     backend = live.backend_tokenizer
     if backend.get_vocab_size() - len(live.added_tokens_decoder) <= 2:
         raise MissingFileError(
@@ -169,8 +167,6 @@ def _refuse_if_hollow(live: Any, place: Location) -> None:
 
 def _warn_if_cut_differently(live: Any, place: Location) -> None:
     """transformers 5 gives a class its own pattern, which may not be the model's."""
-    if not hasattr(live, "backend_tokenizer"):
-        return
     if type(live.backend_tokenizer.pre_tokenizer).__name__ != "ByteLevel":
         return
     in_file = json.dumps(place.json("tokenizer.json")["pre_tokenizer"].value)
