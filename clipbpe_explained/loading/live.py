@@ -12,11 +12,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..engine.clip import ClipCleaning
+from ..engine.clip import ClipSplitting, default_tokenizer
 from ..engine.composed import ComposedTokenizer
+from ..engine.parts.added import AddedTokens
+from ..engine.parts.cleaning import Cleaning, Fix
 from ..engine.parts.framing import Framing
 from ..errors import Error, InputError
 from ..stages.bytes import WORD_END
+from ..stages.clean import collapse_whitespace
 from ..wording import visible
 from ..wordpiece.join import tidy_spaces
 from .json_file import Node, UnsupportedError
@@ -25,7 +28,6 @@ from .rows import with_document_row, with_roles, with_row
 from .sentencepiece_files import read_model
 from .siglip import read_siglip
 from .tokenizer_json import build
-from .trained import clip_components
 
 AWKWARD_TEXTS = (
     "",
@@ -181,9 +183,21 @@ def _steps_of(live: Any, name: str) -> ComposedTokenizer:
     if _is_a(live, "SiglipTokenizer"):
         return read_siglip(live, name)
     tokenizer = build(_slow_document(live, name), name, exact_scores=True)
-    if _is_a(live, "CLIPTokenizer") and live.fix_text:
-        return tokenizer.replaced(cleaning=ClipCleaning())
+    if _is_a(live, "CLIPTokenizer"):
+        return _like_the_slow_clip(tokenizer, live)
     return tokenizer
+
+
+def _like_the_slow_clip(tokenizer: ComposedTokenizer, live: Any) -> ComposedTokenizer:
+    """It has the original's pattern and Python's `lower`. It uses ftfy if that is installed."""
+    fixes = [Fix("fix_text", live.fix_text, r"\S+")]
+    if not live.fix_text:
+        fixes = [*tokenizer.cleaning.fixes]
+    fixes += [Fix("collapse_whitespace", collapse_whitespace, r"\s+"), Fix("lower", str.lower)]
+    added = AddedTokens(replace(token, normalized=False) for token in tokenizer.added.tokens)
+    if tokenizer.has_clip_rules:  # as in the original, cleaning can make a special token
+        tokenizer = tokenizer.replaced(model=default_tokenizer().model)
+    return tokenizer.replaced(cleaning=Cleaning(fixes), splitting=ClipSplitting(), added=added)
 
 
 def _slow_document(live: Any, name: str) -> Node:
@@ -205,9 +219,7 @@ def _slow_document(live: Any, name: str) -> Node:
     first = {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True}
     first |= {"strip_accents": False, "lowercase": False}
     if _is_a(live, "CLIPTokenizer"):
-        parts |= clip_components()
-        if not live.fix_text:  # without ftfy, it starts with BERT's cleaning
-            parts["normalizer"]["normalizers"].insert(0, first)
+        parts["normalizer"] = {"type": "Sequence", "normalizers": [first, nfc]}  # without ftfy
     elif hasattr(live, "basic_tokenizer"):  # BERT applies NFC before it changes case or accents
         first["handle_chinese_chars"] = parts["normalizer"]["handle_chinese_chars"]
         last = parts["normalizer"] | {"clean_text": False, "handle_chinese_chars": False}

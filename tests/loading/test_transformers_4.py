@@ -66,6 +66,14 @@ def test_the_slow_clip_with_ftfy_and_without(version_4, tmp_path, original, ftfy
         f"\nours = bpe.load(theirs); print(ours.encode({text!r}), bpe.trace({text!r}, ours).ids)"
     )
     assert version_4(code) == f"{ids} {ids}"
+    differing = """
+import family_models
+for text in family_models.awkward_texts(100):
+    ids = theirs.encode(text, add_special_tokens=False)
+    if not ours.encode(text) == bpe.trace(text, ours).ids == ids:
+        print(ascii(text))
+"""
+    assert version_4(differing) == ""
 
 
 def test_the_slow_llama_is_refused_with_the_text(version_4, tmp_path):
