@@ -247,7 +247,9 @@ def model_file(old):
             entry.type = entry.UNUSED
 
     fixes = {fix.name: fix for fix in old.cleaning.fixes}
-    normalizer.add_dummy_prefix = "add_prefix_space" in fixes
+    normalizer.add_dummy_prefix = (
+        "add_prefix_space" in fixes or old.cleaning.kind == "SiglipCleaning"
+    )
     normalizer.remove_extra_whitespaces = "strip" in fixes
     if "normalize" in fixes:
         normalizer.precompiled_charsmap = charsmap(fixes["normalize"])

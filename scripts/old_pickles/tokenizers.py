@@ -8,7 +8,6 @@ import clipbpe_explained as bpe
 from clipbpe_explained.engine.parts.framing import Framing
 from clipbpe_explained.loading import trained
 from clipbpe_explained.loading.json_file import Node
-from clipbpe_explained.loading.siglip import read_siglip
 from clipbpe_explained.loading.tokenizer_json import build
 from clipbpe_explained.wordpiece.join import tidy_spaces
 
@@ -180,14 +179,26 @@ def _sentencepiece(old, upgrade):
 
 
 def _siglip(old):
-    """The reader wants a `SiglipTokenizer`, so this has what it takes from one."""
-    live = SimpleNamespace(
-        sp_model=SimpleNamespace(serialized_model_proto=lambda: documents.model_file(old)),
-        do_lower_case=old.cleaning.fixes[0].name == "lower",
-        unk_token=old.opening.removeprefix(" "),
-        added_tokens_decoder={token.id: token for token in old.added.tokens},
-    )
-    return read_siglip(live, old.name)
+    """SigLIP's cleaning is in no file, but in transformers' class."""
+    try:
+        from transformers import AddedToken, SiglipTokenizer
+    except ImportError:
+        raise CannotUpgrade("it holds SigLIP's tokenizer. Run pip install transformers.") from None
+
+    def read(path):
+        added = {}
+        for token in old.added.tokens:
+            options = {name: value for name, value in vars(token).items() if name != "id"}
+            added[token.id] = AddedToken(**options)
+        live = SiglipTokenizer(
+            str(path),
+            do_lower_case=old.cleaning.fixes[0].name == "lower",
+            unk_token=old.opening.removeprefix(" "),
+            added_tokens_decoder=added,
+        )
+        return bpe.load(live).replaced(live_encode=None, tidy=None)
+
+    return _from_file("spiece.model", documents.model_file(old), read)
 
 
 BUILDERS = {

@@ -23,6 +23,8 @@ import clipbpe_explained as bpe
 
 STORED = Path(__file__).parents[1] / "stored"
 FIRST, SECOND = "3c0d129", "18998b4"
+REMOVED_FIELDS = {"versions"}
+"""No doc or view showed them."""
 
 
 def stored(release, name):
@@ -32,7 +34,10 @@ def stored(release, name):
 
 @cache
 def expected(release):
-    return json.loads(stored(release, "expected.json"))
+    def kept(fields):
+        return {name: value for name, value in fields if name not in REMOVED_FIELDS}
+
+    return json.loads(stored(release, "expected.json"), object_pairs_hook=kept)
 
 
 def opened(release, name):
