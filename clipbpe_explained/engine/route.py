@@ -50,11 +50,13 @@ class Route:
     def ids(self, text: str) -> list[int]:
         """The ids of `text`, with no start or end token."""
         ids: list[int] = []
-        for place, part in enumerate(self.added.cut(text, self.cleaning.apply)):
+        opens_text = True
+        for part in self.added.cut(text, self.cleaning.apply):
             if isinstance(part, str):
-                ids += self.stretch_ids(part, place == 0)
+                ids += self.stretch_ids(part, opens_text)
             else:
                 ids.append(part.id)
+            opens_text = False
         return ids
 
     def stretch_ids(self, cleaned: str, opens_text: bool) -> list[int]:

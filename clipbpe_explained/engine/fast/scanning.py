@@ -4,7 +4,7 @@ Both ways merge one place at a time: the lowest rank first and, among equals, th
 `offers` holds the rank of each two neighbours, from left to right.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from ...stages.pairs import Ranks
@@ -57,10 +57,11 @@ class PairScanner:
             self.joins[first][self.numbers[right]] = rank
             self.made[rank] = self.numbers[left + right.removeprefix(prefix)]
 
-    def ids(self, word: Iterable[str]) -> list[int]:
+    def ids(self, word: Sequence[str]) -> list[int]:
         """The ids of a word's symbols after merging. A symbol that has none is a `KeyError`."""
-        symbols = [*map(self.numbers.__getitem__, word)]
-        return [*map(self.id_of.__getitem__, merge_numbers(symbols, self.joins, self.made))]
+        numbers, id_of = self.numbers, self.id_of
+        symbols = merge_numbers([numbers[symbol] for symbol in word], self.joins, self.made)
+        return [id_of[number] for number in symbols]
 
 
 class PieceScanner:
@@ -73,7 +74,7 @@ class PieceScanner:
     def __init__(self, ranks: Mapping[str, int], vocab: Mapping[str, int]) -> None:
         self.ranks, self.vocab = ranks, vocab
 
-    def ids(self, word: Iterable[str]) -> list[int]:
+    def ids(self, word: Sequence[str]) -> list[int]:
         """The ids of a word's symbols after merging."""
         symbols, rank_of = [*word], self.ranks.get
         offers = [rank_of(left + right, _NO_RULE) for left, right in pairwise(symbols)]

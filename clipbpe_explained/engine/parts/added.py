@@ -5,7 +5,6 @@ The text between them is cleaned and split one part at a time. CLIP has no such 
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import regex
 
@@ -62,17 +61,8 @@ class _Finder:
         spellings = sorted(filter(None, tokens), key=len, reverse=True)
         any_token = "|".join(map(regex.escape, spellings)) or "(?!)"
         self.pattern = regex.compile(within.format(any_token))
-
-    @cached_property
-    def _firsts(self) -> frozenset[str]:
-        return frozenset((spelling.lstrip() or spelling)[:1] for spelling in self.tokens)
-
-    def may_be_in(self, text: str) -> bool:
-        """A test that is quicker than the pattern, and that most texts fail."""
-        for first in self._firsts:  # noqa: SIM110 (a loop is twice as quick as `any`)
-            if first in text:
-                return True
-        return False
+        self.firsts = tuple({(spelling.lstrip() or spelling)[0] for spelling in spellings})
+        """A text with none of these characters has no token. That is quicker than the pattern."""
 
     def cut(self, text: str) -> Iterator[tuple[int, int, AddedToken | None]]:
         """The start and end of each part. Swallowed whitespace is in none of them."""
@@ -132,11 +122,13 @@ class AddedTokens:
 
     def cut(self, text: str, normalize: Callable[[str], str]) -> Iterable[str | AddedToken]:
         """Each added token in `text`, and the text between them as `normalize` cleans it."""
-        if not text or self._typed.may_be_in(text):
-            return self._cut_both_ways(text, normalize)
-        cleaned = normalize(text)
-        if self._cleaned.may_be_in(cleaned):
-            return self._cut_both_ways(text, normalize)
+        for first in self._typed.firsts:
+            if first in text:
+                return self._cut_both_ways(text, normalize)
+        cleaned = normalize(text) if text else ""
+        for first in self._cleaned.firsts:
+            if first in cleaned:
+                return self._cut_both_ways(text, normalize)
         return [cleaned] if cleaned else []
 
     def _cut_both_ways(

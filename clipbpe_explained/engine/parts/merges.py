@@ -239,12 +239,13 @@ class Merges(Model):
         return [piece if piece in self.vocab else self.unknown_for(piece) for piece in pieces]
 
     def ids(self, word: str) -> list[int]:
-        if self.scanner is None or not 0 < len(word) <= SHORT_WORD or word in self.specials:
+        scanner = self.scanner
+        if scanner is None or not 0 < len(word) <= SHORT_WORD or word in self.specials:
             return super().ids(word)
         if self.whole_words_first and (whole := self.spelling.letters(word)) in self.vocab:
             return [self.vocab[whole]]
         try:
-            return self.scanner.ids(self.spelling.symbols(word))
+            return scanner.ids(self.spelling.symbols(word))
         except KeyError:  # the vocabulary lacks one of its symbols
             return super().ids(word)
 

@@ -137,11 +137,11 @@ class Cutter:
         quick = self._quick[text.isascii()]
         if self._takes_matches:
             words: list[str] = quick.findall(text)
-            if "" not in words:  # Python has its own rule for empty matches
+            if all(words):  # Python has its own rule for empty matches
                 return words
         elif self.behavior is Behavior.ISOLATED and quick.groups == 1:
             words = quick.split(text)
-            if "" not in words[1::2]:
+            if all(words[1::2]):
                 return [*filter(None, words)]
         return [fragment.text for fragment in self.fragments(text) if fragment.kept]
 
@@ -166,6 +166,12 @@ class Splitting:
 
     def __init__(self, *parts: Cutter | Fix | regex.Pattern[str]) -> None:
         self.parts = [part if isinstance(part, Cutter | Fix) else Cutter(part) for part in parts]
+        # For the quick route: the fixes before the first cut are made to the text as a whole.
+        self._leading: list[Fix] = []
+        self._later = [*self.parts]
+        while self._later and isinstance(self._later[0], Fix):
+            self._leading.append(self._later[0])
+            del self._later[0]
 
     def steps(self, text: Tracked, opens_text: bool = True) -> Iterator[CleanStep | Word | Dropped]:
         """The changes that are made to `text`, in place, and then its words.
@@ -195,21 +201,21 @@ class Splitting:
 
     def words(self, text: str, opens_text: bool = True) -> list[str]:
         """The words of a cleaned text, without records."""
-        words, is_cut = [text], False
-        for part in self.parts:
-            if isinstance(part, Cutter):
-                if len(words) == 1:
-                    words = part.words(words[0])
-                else:
-                    words = [new for old in words for new in part.words(old)]
-                is_cut = True
+        fixed = text
+        for fix in self._leading:
+            if opens_text or not fix.only_at_start:
+                fixed = fix.apply(fixed)
+        words = [fixed]
+        for part in self._later:
+            if isinstance(part, Cutter) and len(words) == 1:
+                words = part.words(words[0])
+            elif isinstance(part, Cutter):
+                words = [new for old in words for new in part.words(old)]
             elif not part.only_at_start:
                 words = [*map(part.apply, words)]
-            elif opens_text and is_cut:  # only the spans can tell whether a word opens the text
+            elif opens_text:  # only the spans can tell whether a word opens the text
                 steps = self.steps(Tracked.typed(text))
                 return [step.text for step in steps if isinstance(step, Word)]
-            elif opens_text:
-                words = [part.apply(words[0])]
         return words
 
     def rules_out(self, data: bytes, *, ends_word: bool) -> str | None:
