@@ -171,7 +171,8 @@ def later_tokenizers(folder):
     from clipbpe_explained.sentencepiece import unigram
 
     usual = release_samples.tokenizers(folder)
-    rules = written(folder, "FB01\t66 69\n9\t20\n65 301\tE9\n", "rules.tsv")  # a small charsmap
+    charsmap = "FB01\t66 69\n9\t20\n65 301\tE9\n2581\t20\n"  # a few of the usual rules
+    rules = written(folder, charsmap, "rules.tsv")
     options = {"normalization_rule_tsv": str(rules), "normalization_rule_name": "user_defined"}
     options |= {"user_defined_symbols": ["<new>"]}
     scored = sentencepiece_model(folder, model_type="unigram", vocab_size=90, **options)
