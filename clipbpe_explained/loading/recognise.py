@@ -171,6 +171,8 @@ def _from_file(path: Path, name: str, **for_ranks: Any) -> Any:
         _not_for(path, **for_ranks)
         return sentencepiece_files.read_model(data, name, path)
     text, _ = decode_text(data, path)
+    if not text.strip():
+        raise DamagedFileError(f"{path}, line 1: the file has no tokens. Get a new copy.")
     if rank_files.is_rank_file(text):
         return rank_files.read_rank_file(text, name, path, **for_ranks)
     _not_for(path, **for_ranks)
@@ -206,8 +208,6 @@ def _from_text(text: str, path: Path, name: str) -> Any:
             f"{path}, line 1: fastBPE codes (two symbols and a count) are not supported, as they "
             "have no ids. Load the model's dict.txt."
         )
-    if not text.strip():
-        raise DamagedFileError(f"{path}, line 1: the file has no tokens. Get a new copy.")
     if kind == "fairseq" or _like_a_dictionary(path, start):
         return Dictionary.load(path)
     refuse_other_formats(path, text)
