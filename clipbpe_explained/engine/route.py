@@ -40,11 +40,13 @@ class Route:
     def words_with_ids(self, text: str, changes: Changes) -> WordsWithIds:
         """Each of `words`, with its ids."""
         found: WordsWithIds = []
-        for word in self.words(text, changes):
-            if isinstance(word, str):
-                found.append((word, self.cache[word]))
+        known, clean = self.cache, partial(self.cleaning.apply, changes=changes)
+        for place, part in enumerate(self.added.cut(text, clean)):
+            if isinstance(part, str):
+                words = self.splitting.words(part, place == 0)
+                found += [(word, known.get(word) or known.learn(word)) for word in words]
             else:
-                found.append((word.content, [word.id]))
+                found.append((part.content, [part.id]))
         return found
 
     def ids(self, text: str) -> list[int]:
