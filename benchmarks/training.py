@@ -19,7 +19,6 @@ from subword_nmt.learn_bpe import learn_bpe
 
 import clipbpe_explained as bpe
 from clipbpe_explained.captions.reader import Captions
-from clipbpe_explained.engine.fast import clip_words
 from clipbpe_explained.stages.bytes import spell
 
 
@@ -54,6 +53,7 @@ def main():
     parser.add_argument("--runs", type=int, default=2)
     options = parser.parse_args()
     lines = [text for file in options.files for text in Captions(file).texts()] or invented_lines()
+    clip_words = bpe.ClipTokenizer().plain_words
     words = "\n".join(" ".join("".join(spell(w, "")) for w in clip_words(line)) for line in lines)
     print(f"{len(''.join(lines).encode()) / 1e6:.1f} MB, {options.merges:,} merges")
 

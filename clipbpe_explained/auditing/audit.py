@@ -120,7 +120,7 @@ class _Tally:
         self.changed = self.bad_rows = self.unreadable = self.over_limit = self.lost_tokens = 0
         self.problems: list[BadRow] = []
         self.longest: list[tuple[int, int, Caption, int, list[int]]] = []
-        unknown = getattr(tokenizer.model, "unknown", None)
+        unknown = tokenizer.model.unknown
         self.unknown_id = None if unknown is None else tokenizer.vocab.get(unknown)
         self.unknown_tokens = self.unknown_texts = 0
         self.unknown_words: dict[str, Example] = {}

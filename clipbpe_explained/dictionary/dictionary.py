@@ -65,7 +65,7 @@ class Renumbering(Showable):
 MAX_PADDING_FACTOR = 2**16
 
 
-class Lookup(Model):
+class SymbolLookup(Model):
     """The model that never splits a word: it has an entry, or it is unknown."""
 
     unknown_because = "it is not in the vocabulary, and this tokenizer never splits a word"
@@ -225,8 +225,8 @@ class Dictionary(ComposedTokenizer, Showable):
     # Text to ids and back. It cuts at whitespace and changes nothing else.
 
     @property
-    def model(self) -> Lookup:
-        return Lookup(self)
+    def model(self) -> SymbolLookup:
+        return SymbolLookup(self)
 
     @property
     def route(self) -> Route:

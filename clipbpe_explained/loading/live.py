@@ -6,7 +6,7 @@ refused. Each kind is known by its methods, so that no library is imported only 
 
 import inspect
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any
 
 from ..engine.clip import ClipSplitting, default_tokenizer
 from ..engine.composed import ComposedTokenizer
-from ..engine.parts.added import AddedTokens
+from ..engine.parts.added import AddedToken, AddedTokens
 from ..engine.parts.cleaning import Cleaning, Fix
 from ..engine.parts.framing import Framing
 from ..errors import Error, InputError
@@ -47,6 +47,7 @@ AWKWARD_TEXTS = (
     "a，\u0301b c\x85",
 )
 """Texts on which tokenizers that look alike are known to differ."""
+FILL_ME = "<FILL_ME>"
 MAX_CHECKED_TOKENS = 100
 """Some models have thousands of added tokens. The first and the last of those are checked."""
 
@@ -78,10 +79,10 @@ def read_live(live: Any) -> ComposedTokenizer:
 
 
 def _checked(
-    tokenizer: ComposedTokenizer, encode: Callable[[str], Sequence[int]], *, skip: object = None
+    tokenizer: ComposedTokenizer, encode: Callable[[str], Sequence[int]]
 ) -> ComposedTokenizer:
     """`tokenizer`, if it gives the ids that `encode` gives. Each trace will ask `encode` again."""
-    for text in [*AWKWARD_TEXTS, *_texts_with_added_tokens(tokenizer, skip)]:
+    for text in [*AWKWARD_TEXTS, *_texts_with_added_tokens(tokenizer)]:
         try:
             theirs = list(encode(text))
         except Exception:  # a vocabulary with no unknown token cannot encode every text
@@ -95,9 +96,9 @@ def _checked(
     return tokenizer.replaced(live_encode=encode)
 
 
-def _texts_with_added_tokens(tokenizer: ComposedTokenizer, skip: object) -> Iterator[str]:
-    """Each added token but `skip`, with spaces around it and without."""
-    tokens = [token.content for token in tokenizer.added.tokens if token.content != skip]
+def _texts_with_added_tokens(tokenizer: ComposedTokenizer) -> Iterator[str]:
+    """Each added token, with spaces around it and without."""
+    tokens = [token.content for token in tokenizer.added.tokens if token.content != FILL_ME]
     if len(tokens) > MAX_CHECKED_TOKENS:
         half = MAX_CHECKED_TOKENS // 2
         tokens = tokens[:half] + tokens[-half:]
@@ -166,8 +167,24 @@ def from_transformers(live: Any, name: str) -> ComposedTokenizer:
             f"{name}: this {type(live).__name__} is not supported ({error!r:.200})."
         ) from error
     encode = partial(live.encode, add_special_tokens=False, verbose=False)
-    # CodeLlama takes its fill_token as an order to rearrange the text.
-    return _checked(tokenizer, encode, skip=getattr(live, "fill_token", None))
+    if getattr(live, "fill_token", None) == FILL_ME:
+        added = tokenizer.added
+        guarded = _WithoutInfilling(
+            added.tokens, added.normalize, skips_specials=added.skips_specials
+        )
+        tokenizer = tokenizer.replaced(added=guarded)
+    return _checked(tokenizer, encode)
+
+
+class _WithoutInfilling(AddedTokens):
+    """CodeLlama takes `FILL_ME` as an order to rearrange the text, which we do not follow."""
+
+    def cut(self, text: str, normalize: Callable[[str], str]) -> Iterable[str | AddedToken]:
+        if FILL_ME in text:
+            raise InputError(
+                f"CodeLlama rearranges a text at {FILL_ME}. Ask about each part alone."
+            )
+        return super().cut(text, normalize)
 
 
 def _is_a(live: Any, kind: str) -> bool:

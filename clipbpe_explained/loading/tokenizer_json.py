@@ -24,6 +24,7 @@ from ..records import Pair
 from ..sentencepiece.spaces import where_no_piece_crosses
 from ..sentencepiece.unigram_model import Unigram
 from ..stages.bytes import ALPHABET, WORD_END
+from ..wordpiece.bert import BertTokenizer
 from ..wordpiece.model import LongestMatch
 from .components import flattened, read_cuts, read_decoding, read_fixes, written_spelling
 from .json_file import Node
@@ -51,6 +52,8 @@ def build(
         added=AddedTokens(added, cleaning.apply),
         decoder=_decoder(document, added),
     )
+    if isinstance(model, LongestMatch):
+        return BertTokenizer.of(tokenizer)
     return as_checkpoint(tokenizer)
 
 

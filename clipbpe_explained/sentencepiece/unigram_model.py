@@ -35,7 +35,6 @@ class Unigram(Model):
 
     CLOSE = 1e-11
     """Totals that differ by less than this share of their size may swap places when rounded."""
-    scores_pieces = True
     banned: tuple[str, ...] = ()
 
     def __init__(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import Self
 
 import regex
 
@@ -100,3 +101,10 @@ class BertTokenizer(ComposedTokenizer):
             added=tokens,
             decoder=Decoder([partial(renamed, as_cleaned), join_words]),
         )
+
+    @classmethod
+    def of(cls, tokenizer: ComposedTokenizer) -> Self:
+        """The same parts, for a tokenizer that was read from a BERT model's files."""
+        bert = cls.__new__(cls)
+        vars(bert).update(tokenizer.__getstate__())
+        return bert

@@ -125,3 +125,14 @@ def test_each_class_is_exact_or_refused_by_name(vocabularies, tmp_path):
         print(f"transformers {transformers.__version__}, {group}: {len(names)}:", *names)
     needed = "Albert Bert BigBird CLIP CodeLlama GPT2 Llama Nllb Pegasus Qwen2 T5 XGLM XLNet"
     assert {f"{name}Tokenizer" for name in needed.split()} <= set(groups["exact"])
+
+
+def test_codellamas_infilling_is_refused_and_not_misread(vocabularies, tmp_path):
+    ours = bpe.load(next(folders("CodeLlamaTokenizer", vocabularies, tmp_path)))
+    with pytest.raises(bpe.Error, match="rearranges a text at <FILL_ME>"):
+        ours.encode("def f(<FILL_ME>):")
+
+
+def test_a_bert_folder_gives_a_bert_tokenizer(vocabularies, tmp_path):
+    ours = bpe.load(next(folders("BertTokenizer", vocabularies, tmp_path)))
+    assert isinstance(ours, bpe.wordpiece.BertTokenizer)

@@ -72,11 +72,6 @@ def _repair() -> Callable[[str, Changes], str]:
     return repair
 
 
-def clip_words(text: str) -> list[str]:
-    """Clean and split `text` as CLIP does, without records or spans."""
-    return find_words(repaired(text).lower())
-
-
 def chunk_cache(
     vocab: Mapping[str, int],
     joins: Joins | None,

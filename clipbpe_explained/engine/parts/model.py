@@ -25,8 +25,6 @@ class Model(ForgetsCaches):
 
     what_if = ""
     """How this differs from the real model. Empty if it does not."""
-    scores_pieces = False
-    """Whether it chooses by score. Then it writes `score_of` and `score`, and bans pieces."""
     specials: Mapping[str, str] = ReadOnly()
     """The words that are never split, and the piece for each."""
     unknown: str | None = None
@@ -98,10 +96,6 @@ class Model(ForgetsCaches):
     def score_of(self, piece: str) -> float | None:
         """The log probability of `piece`, if this model chooses pieces by that."""
         return None
-
-    def score(self, tokens: Sequence[Token]) -> float:
-        """The total score of some tokens, stand-ins for unknown characters included."""
-        raise NotImplementedError
 
     def is_hypothetical(self, id: int) -> bool:
         """Whether the real model lacks this id, or means something else by it."""
