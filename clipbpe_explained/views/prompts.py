@@ -6,7 +6,7 @@ from itertools import groupby
 from ..explain.prompts.budget import Budget, Cost
 from ..explain.prompts.diff import AlignedTokens, TextDiff
 from ..explain.prompts.ports import VERSIONS, Port, Ports
-from ..explain.prompts.webui import CHUNK, Ending, WebUiBudget
+from ..explain.prompts.webui import CHUNK, LONG_RUN, Ending, WebUiBudget
 from ..stages.frame import CONTEXT_LENGTH
 from ..stages.ids import Token
 from ..wording import bytes_text, count, piece_text, token_text
@@ -61,7 +61,7 @@ def _slots(budget: Budget) -> Block:
 
 
 def _label(token: Token) -> str:
-    return bytes_text(token.data).replace(" ", "␣") or token.piece
+    return bytes_text(token.data.replace(b" ", "␣".encode())) or token.piece
 
 
 def _costs(costs: Sequence[Cost], noun: str) -> Block:
@@ -125,8 +125,21 @@ def _ending(result: WebUiBudget, number: int) -> str:
             moved = count(CHUNK - size, "token")
             moved += " after that moves" if CHUNK - size == 1 else " after that move"
             return f"It was full, so it ends at its last comma, and the {moved} on."
+        case Ending.RUN:
+            return f"The next run does not fit. It has under {LONG_RUN} tokens, so it moves whole."
         case Ending.TEXT:
             return f"The prompt ends here, with room for {CHUNK - size} more."
+
+
+def counter_line(result: WebUiBudget) -> Sentence:
+    """The count in a few words, for the explorer."""
+    size = f"{count(result.used, 'token')} in {count(len(result.chunks), 'chunk')}"
+    if not result.is_exact:
+        return say(strong("The count is not known."), f" Read as ordinary text: {size}.")
+    if result.counter is None:
+        return say(strong(size), ", with nothing cut off.")
+    counter = strong(f"{result.counter:,}/{CHUNK * len(result.chunks):,}")
+    return say(counter, f" on a web UI's counter: {size}.")
 
 
 @view.register

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from screens import Page, flat, on_terminal
 
 import clipbpe_explained as bpe
-from clipbpe_explained.explain.prompts import webui
+from clipbpe_explained.explain.prompts import syntax, webui
+from clipbpe_explained.views.prompts import counter_line
 from clipbpe_explained.wordpiece import Tokenizer, Vocab
 
 CASES_FILE = Path(__file__).with_name("webui_cases.jsonl")
@@ -143,6 +144,94 @@ def test_deep_nesting_takes_linear_work(monkeypatch):
         writes[name] += 1
         vars(run)[name] = value
 
-    monkeypatch.setattr(webui._Run, "__setattr__", count_and_set)
+    monkeypatch.setattr(syntax.WeightedRun, "__setattr__", count_and_set)
     assert counted("(a" * 1000).used == 1000
     assert 1000 < writes["weight"] < 50 * 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "counter"),
+    [("a castle, 16:9", 5), ("red fox:1.2", 2), ("fox : -.5 <lora:a:1>", 1), ("16:9, fox", 6)],
+)
+def test_a_last_number_is_the_whole_prompts_weight(text, counter):
+    assert counted(text).counter == counter
+
+
+@pytest.mark.parametrize("text", ["[fox:wolf:0.5]", "fox AND wolf"])
+def test_no_count_is_claimed_for_syntax_that_is_not_modelled(text):
+    assert "/75" not in on_terminal(counted(text)) + on_terminal(counter_line(counted(text)))
+
+
+def test_no_space_is_shown_between_bytes():
+    assert "␣" not in on_terminal(counted("東京")) + on_terminal(bpe.budget("東京"))
+
+
+# ComfyUI. Each recorded case has the chunks and the weights that its code gave.
+
+COMFYUI_FILE = CASES_FILE.with_name("comfyui_cases.jsonl")
+COMFYUI = [json.loads(line) for line in COMFYUI_FILE.read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("case", COMFYUI, ids=range(len(COMFYUI)))
+def test_recorded_comfyui_cases(case):
+    result = bpe.budget(case["text"], syntax="comfyui")
+    assert [[token.id for token in chunk] for chunk in result.chunks] == case["chunks"]
+    assert [*result.weights] == [pytest.approx(chunk, abs=1e-4) for chunk in case["weights"]]
+    assert "cuts nothing off" in flat(on_terminal(result))
+
+
+def comfyui_runs(text, weight=1.0):
+    """The rules in their plain, recursive form."""
+    parts, depth = [""], 0
+    for character in text:
+        if character == "(" and depth == 0:
+            parts.append("")
+        parts[-1] += character
+        depth += (character == "(") - (character == ")")
+        if character == ")" and depth == 0:
+            parts.append("")
+    for part in filter(None, parts):
+        if part[0] + part[-1] != "()":
+            yield part, weight
+            continue
+        before, _, after = part[1:-1].rpartition(":")
+        if before and after.strip().isdigit():
+            yield from comfyui_runs(before, float(after))
+        else:
+            yield from comfyui_runs(part[1:-1], weight * 1.1)
+
+
+@given(st.lists(st.sampled_from([*"(())x: ", ":2)", "\\(", "\\)"]), max_size=30).map("".join))
+def test_comfyui_brackets(text):
+    runs = [(run.text_in(text), run.weight) for run in syntax.parse_comfyui(text).runs]
+    expected = comfyui_runs(text.replace("\\(", "{").replace("\\)", "}"))
+    assert runs == [(run.replace("{", "(").replace("}", ")"), weight) for run, weight in expected]
+
+
+def test_comfyui_takes_any_depth():
+    assert bpe.budget("(a" * 2000 + ":1)" * 2000, syntax="comfyui").used == 2000
+
+
+# The trace of the runs.
+
+
+@pytest.mark.parametrize("dialect", webui.DIALECTS)
+@given(st.lists(st.sampled_from([*"()[], é猫\\", ":2)", "BREAK", "<a:b>", "Fox"])).map("".join))
+def test_the_trace_has_the_counted_tokens(tok, dialect, text):
+    prompt = webui.read_prompt(text, tok, dialect)
+    trace = prompt.trace
+    assert trace.tokens == [*chain(*prompt.budget.chunks)]
+    assert [*prompt.weights] == [*chain(*prompt.budget.weights)]
+    for word in trace.words:
+        assert trace.cleaned[word.word.start :].startswith(word.text)
+        assert "".join(text[slice(*span)] for span in word.word.spans).lower() == word.text
+    for index in range(len(trace.tokens) - 1):
+        assert prompt.boundary(index).right == trace.tokens[index + 1]
+
+
+@pytest.mark.parametrize("dialect", webui.DIALECTS)
+def test_the_syntax_explains_the_cuts_between_runs(tok, dialect):
+    prompt = webui.read_prompt("sun(flower:1.2), solarpunk", tok, dialect)
+    said = [prompt.boundary(index).sentences[0] for index in range(4)]
+    assert "takes out “(”" in said[0] and "takes out “:1.2)”" in said[1]
+    assert "Whitespace" in said[2] and prompt.boundary(3).causes[0] == "no_rule"

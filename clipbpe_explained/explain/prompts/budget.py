@@ -8,7 +8,7 @@ from typing import overload
 import regex
 
 from ...errors import InputError, LimitError
-from ...limits import check_choice, check_count
+from ...limits import check_count
 from ...loading.choosing import Choice, as_tokenizer
 from ...records import Span, record
 from ...stages.frame import CONTEXT_LENGTH, Frame, frame
@@ -18,7 +18,7 @@ from ...traces.trace import Trace
 from ...wording import counted, quote, quote_token
 from ..typed_words import places_in, word_spans
 from .ports import transformers_notes
-from .webui import WebUiBudget, webui_budget
+from .webui import WebUiBudget, read_prompt
 
 MAX_SLOTS = 1_000_000
 
@@ -95,10 +95,9 @@ def budget(
     """
     tokenizer = as_tokenizer(tokenizer)
     if syntax is not None:
-        check_choice("syntax", syntax, ["webui"])
         if context_length not in (None, CONTEXT_LENGTH):
             raise InputError("A web UI's chunks always have 77 slots. Leave out context_length.")
-        return webui_budget(text, tokenizer)
+        return read_prompt(text, tokenizer, syntax).budget
     if context_length is not None and check_count("context_length", context_length) > MAX_SLOTS:
         raise LimitError(f"context_length is too large. The most is {MAX_SLOTS:,}.")
     framing, traced = tokenizer.need_row("`budget`", context_length), Trace.run(text, tokenizer)

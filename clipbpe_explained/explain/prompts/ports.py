@@ -17,7 +17,6 @@ from ...engine.clip import ClipCleaning, ClipSplitting
 from ...engine.composed import ComposedTokenizer
 from ...engine.parts.added import AddedToken, AddedTokens
 from ...engine.parts.cleaning import LOWER, NFC, ONE_SPACE, Cleaning, Fix, space_ideographs
-from ...engine.parts.merges import Merges
 from ...engine.parts.splitting import Splitting
 from ...errors import InputError
 from ...limits import MAX_TRACE_CHARACTERS, check_text
@@ -154,17 +153,21 @@ VERSIONS = "open_clip 4.3, transformers 5, and the slow CLIPTokenizer of transfo
 """What the tests compare these with."""
 
 
-def _pieces(text: str, rules: Merges, departures: Sequence[Departure] = ()) -> list[str]:
-    """What the original with these `rules` and `departures` makes of `text`."""
+def as_port(clip: ComposedTokenizer, departures: Sequence[Departure] = ()) -> ComposedTokenizer:
+    """The original with the rules of `clip`, and with these `departures`."""
     parts: dict[str, Any] = dict(ORIGINAL)
     for departure in departures:
         parts.update(departure.parts)
-    model = copy.copy(rules)
+    model = copy.copy(clip.need_rules("`ports`"))
     model.specials = parts.pop("specials")
-    added = AddedTokens([AddedToken(piece, rules.vocab[piece]) for piece in parts.pop("cut_out")])
-    pieces = []
-    for word in ComposedTokenizer("port", model, added=added, **parts).words(text):
-        pieces += model.split(word) if isinstance(word, str) else [word.content]
+    added = AddedTokens([AddedToken(piece, model.vocab[piece]) for piece in parts.pop("cut_out")])
+    return ComposedTokenizer(clip.name, model, added=added, **parts)
+
+
+def _pieces(text: str, clip: ComposedTokenizer, departures: Sequence[Departure] = ()) -> list[str]:
+    port, pieces = as_port(clip, departures), []
+    for word in port.words(text):
+        pieces += port.model.split(word) if isinstance(word, str) else [word.content]
     return pieces
 
 
@@ -219,7 +222,7 @@ def ports(text: str, tokenizer: Choice = None) -> Ports:
             f"`ports` compares ports of CLIP's own tokenizer, and {tokenizer.name} is not that. "
             "Leave the tokenizer out, or use `compare`."
         )
-    found = tuple(_port(library, text, clip) for library in LIBRARIES)
+    found = tuple(_port(library, text, tokenizer) for library in LIBRARIES)
     ids = sorted({id for port in found for id in (*port.ids, *port.row)})
     hypothetical = tuple(filter(clip.is_hypothetical, ids))
     return Ports(
@@ -231,20 +234,23 @@ def ports(text: str, tokenizer: Choice = None) -> Ports:
     )
 
 
-def transformers_notes(text: str, tokenizer: ComposedTokenizer) -> list[str]:
-    """One note, if `tokenizer` is the original and transformers gives `text` other ids."""
+def transformers_notes(
+    text: str, clip: ComposedTokenizer, used: Library | None = None
+) -> list[str]:
+    """One note, if a transformers gives `text` other ids than the original, or the port `used`."""
     if text.isascii() and text.isprintable() and not regex.search(r"&|<\|", text):
         return []  # every library cleans and splits such text alike
-    if not tokenizer.is_original_clip or _HALF_A_PAIR.search(text):
+    if not clip.is_original_clip or _HALF_A_PAIR.search(text):
         return []
-    clip = tokenizer.need_rules("ports")
-    original = _pieces(text, clip)
+    ours = used.departures if used else ()
+
+    def differs(part: str, library: Library) -> bool:
+        return _pieces(part, clip, library.departures) != _pieces(part, clip, ours)
+
     for library in V5, V4, V4_WITHOUT_FTFY:
-        if _pieces(text, clip, library.departures) != original:
-            words = dict.fromkeys(text.split())
-            odd = (w for w in words if _pieces(w, clip, library.departures) != _pieces(w, clip))
-            where = quote(next(odd, text))
-            return [f"{full_name(library.name)} gives {where} other ids. `ports` shows them."]
+        if differs(text, library):
+            odd = next((w for w in dict.fromkeys(text.split()) if differs(w, library)), text)
+            return [f"{full_name(library.name)} gives {quote(odd)} other ids. `ports` shows them."]
     return []
 
 
@@ -253,7 +259,7 @@ def full_name(name: str) -> str:
     return regex.sub(r"^transformers(?! 4)", "transformers 5", name)
 
 
-def _port(library: Library, text: str, clip: Merges) -> Port:
+def _port(library: Library, text: str, clip: ComposedTokenizer) -> Port:
     """Start from the original and make the port's changes one by one, noting those that matter."""
     name = library.name
     if not library.takes_surrogates and _HALF_A_PAIR.search(text):
@@ -268,8 +274,7 @@ def _port(library: Library, text: str, clip: Merges) -> Port:
             differences.append(Difference(departure.stage, sentence))
     if pieces == original:  # one change can undo another
         differences.clear()
-    ids = tuple(clip.vocab[piece] for piece in pieces)
-    start, end = clip.vocab[START], clip.vocab[END]
+    start, end, *ids = (clip.model.vocab[piece] for piece in (START, END, *pieces))
     pad = end if library.pads_with_end else PAD_ID
     (framed,) = frame(ids, truncate=True, start=start, end=end, pad=pad)
     if len(ids) < framed.room and library.pads_with_end:
@@ -277,7 +282,7 @@ def _port(library: Library, text: str, clip: Merges) -> Port:
         differences.append(Difference("frame", padding))
     if framed.dropped and library.when_too_long:
         differences.append(Difference("frame", library.when_too_long))
-    return Port(name, tuple(pieces), ids, framed.row, tuple(differences))
+    return Port(name, tuple(pieces), tuple(ids), framed.row, tuple(differences))
 
 
 def _effect(before: Sequence[str], after: Sequence[str]) -> str:

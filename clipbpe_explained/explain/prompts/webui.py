@@ -1,46 +1,41 @@
-"""A prompt as AUTOMATIC1111's web UI and Forge count it: in weighted runs, and chunks of 75.
+"""A prompt as an image front end counts it: in weighted runs, and chunks of 75.
 
-They never give CLIP the text as typed. Tags and weight syntax are taken out, each run of one
-weight is tokenized alone, and nothing is cut off: tokens that do not fit start another chunk.
+AUTOMATIC1111's web UI, Forge and ComfyUI never give CLIP the text as typed. Their syntax is taken
+out, each run is tokenized alone, and nothing is cut off: what does not fit starts another chunk.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import accumulate, pairwise
 
-import regex
-
-from ...engine.composed import ComposedTokenizer
+from ...engine.composed import ComposedTokenizer, WordSteps
 from ...errors import InputError
-from ...limits import MAX_TRACE_CHARACTERS, check_text
-from ...records import record
+from ...limits import MAX_TRACE_CHARACTERS, check_choice, check_text, check_traceable_word
+from ...records import Span, Step, record
+from ...stages.clean import Cleaned, CleanStep
 from ...stages.ids import Token
+from ...stages.split import Dropped, Word
 from ...traces.answer import Answer, about
+from ...traces.causes import Cause
 from ...traces.trace import Trace
 from ...wording import counted, quote, series
-from .ports import transformers_notes
+from ..why.boundaries import Boundary
+from ..why.evidence import Evidence
+from .ports import V5, Library, as_port, transformers_notes
+from .syntax import ParsedPrompt, WeightedRun, parse_comfyui, parse_webui
 
 CHUNK = 75
 LOOK_BACK = 20
-"""A full chunk ends at its last comma instead, if that is among this many of its last tokens."""
-EMPHASIS = 1.1
-"""Round brackets multiply a weight by this, and square ones divide it."""
-DEEP = 30
-"""Brackets that are nested deeper than this have their factors multiplied together first."""
+"""In a web UI, a full chunk ends at its last comma, if that is among this many last tokens."""
+LONG_RUN = 8
+"""ComfyUI never cuts a run of fewer tokens than this."""
 
-# (*SKIP) says that if the match fails from here on, none starts in what it has passed over.
-TAG = regex.compile(r"<\w+:[^>]++(*SKIP)>")
-BREAK = regex.compile(r"\s*+(*SKIP)\b(?P<word>BREAK)\b\s*")
-_PART = regex.compile(
-    r"(?P<escape>\\[][()\\]?)|[(\[]|:\s*(?P<weight>[+-]?[.\d]+)\s*\)|[)\]:]|[^][()\\:]+"
+IN_CHUNKS = "AUTOMATIC1111, Forge and ComfyUI cut nothing off: they use more chunks of 75 tokens."
+NO_CHUNKS = (
+    "Front ends are modelled only for CLIP's rows of 77. For Flux, Forge counts T5's tokens "
+    "against 255, and ComfyUI gives T5 the whole prompt."
 )
-_NOT_MODELLED = {
-    "prompt editing": regex.compile(r"\[[^][]{0,500}:\s*[.\d]+\s*\]"),
-    "alternation": regex.compile(r"\[[^][|]{0,500}\|[^][]{0,500}\]"),
-    "several prompts joined by AND": regex.compile(r"\bAND\b"),
-    "a comment": regex.compile(r"#[^\n]*"),
-    "an embedding's name": regex.compile(r"\bembedding:\S+"),
-}
 
 
 class Ending(StrEnum):
@@ -50,17 +45,19 @@ class Ending(StrEnum):
     FULL = "full"
     COMMA = "comma"
     """It was full, and what followed its last comma moved on to the next chunk."""
+    RUN = "run"
+    """A short run did not fit, and moved whole to the next chunk."""
     TEXT = "text"
     """The prompt ends."""
 
 
 @record
 class WebUiBudget(Answer):
-    """The chunks that a web UI makes of a prompt. Each token's span is in the prompt as typed."""
+    """The chunks that a front end makes of a prompt. Each token's span is in the typed prompt."""
 
     view_module = "prompts"
-    counter: int
-    """The number that the web UI shows."""
+    counter: int | None
+    """The number that a web UI shows. None for ComfyUI, which shows none."""
     used: int
     """The tokens in all the chunks."""
     text: str
@@ -74,217 +71,187 @@ class WebUiBudget(Answer):
     notes: tuple[str, ...]
     detail: str = ""
     """The end of the summary, which says how the counter adds up. Empty for one open chunk."""
+    is_exact: bool = True
+    """False if the prompt has syntax that is not modelled, and was counted as ordinary text."""
 
 
-@dataclass
-class _Run:
-    """Text of one weight, as the typed position of each of its characters. Or a BREAK."""
-
-    positions: list[int]
-    weight: float = 1.0
-    is_break: bool = False
+ChunkSizes = Iterator[tuple[int, Ending]]
 
 
-@dataclass
-class _Chunk:
-    """Up to 75 tokens, each with its weight."""
-
-    tokens: list[tuple[Token, float]] = field(default_factory=list)
-    ending: Ending = Ending.TEXT
-
-
-def webui_budget(text: str, tokenizer: ComposedTokenizer) -> WebUiBudget:
-    """`budget`, with `syntax="webui"`."""
-    check_text(text, MAX_TRACE_CHARACTERS)
-    if tokenizer.framing.length != CHUNK + 2:
-        raise InputError(
-            f"A web UI counts CLIP's tokens in rows of 77, and {tokenizer.name} has no such row. "
-            "Leave out the tokenizer, or the syntax."
-        )
-    runs = _joined(_runs(text))
-    chunks = _chunks(text, runs, tokenizer)
-    last = chunks[-1]
-    counter = CHUNK * (len(chunks) - 1)
-    counter += len(last.tokens) if last.ending is Ending.TEXT else CHUNK
-    plain = " ".join(_text_of(run, text) for run in runs if not run.is_break)
-    opening, detail = _summary(chunks, counter)
-    return WebUiBudget(
-        **about(tokenizer),
-        summary=f"{opening} {detail}".strip(),
-        detail=detail,
-        counter=counter,
-        used=sum(len(chunk.tokens) for chunk in chunks),
-        text=text,
-        chunks=tuple(tuple(token for token, _ in chunk.tokens) for chunk in chunks),
-        weights=tuple(tuple(weight for _, weight in chunk.tokens) for chunk in chunks),
-        endings=tuple(chunk.ending for chunk in chunks),
-        tags=tuple(TAG.findall(text)),
-        notes=(*_notes(text, runs), *transformers_notes(plain, tokenizer)),
-    )
-
-
-class _Brackets:
-    """The brackets of one shape, which multiply the weights of the `runs` inside them.
-
-    A web UI multiplies every run as each bracket closes. So does this, because the order decides
-    the rounding, and so which neighbours are equal. In deep nesting that would take quadratic
-    time, so deep brackets wait, and `finish` multiplies each run once.
-    """
-
-    def __init__(self, runs: list[_Run]) -> None:
-        self.runs = runs
-        self.starts: list[int] = []
-        """For each open bracket, the number of its first run."""
-        self.waiting: list[tuple[int, int, float]] = []
-        """The start, the end and the factor of each deep bracket, in the order of closing."""
-
-    def open(self) -> None:
-        self.starts.append(len(self.runs))
-
-    def close(self, factor: float) -> None:
-        start = self.starts.pop()
-        if len(self.starts) >= DEEP:
-            self.waiting.append((start, len(self.runs), factor))
-        else:
-            for run in self.runs[start:]:
-                run.weight *= factor
-
-    def finish(self, factor: float) -> None:
-        """Close what is still open. Then go backwards, which meets the outer brackets first."""
-        while self.starts:
-            self.close(factor)
-        around = [(0, 1.0)]  # the start of each bracket that we are in, and the product so far
-        for at in reversed(range(len(self.runs))):
-            while around[-1][0] > at:
-                around.pop()
-            while self.waiting and self.waiting[-1][1] > at:
-                start, _, inner = self.waiting.pop()
-                if start <= at:  # it is not empty
-                    around.append((start, around[-1][1] * inner))
-            self.runs[at].weight *= around[-1][1]
-
-
-def _runs(text: str) -> list[_Run]:
-    """Read the brackets. One that is never closed acts to the end of the prompt."""
-    in_tags = {at for tag in TAG.finditer(text) for at in range(*tag.span())}
-    typed_at = [at for at in range(len(text)) if at not in in_tags]
-    runs: list[_Run] = []
-    round_, square = _Brackets(runs), _Brackets(runs)
-    for part in _PART.finditer(TAG.sub("", text)):
-        positions = typed_at[part.start() : part.end()]
-        if part["escape"]:
-            runs.append(_Run(positions[1:]))
-        elif part[0] == "(":
-            round_.open()
-        elif part[0] == "[":
-            square.open()
-        elif part["weight"] and round_.starts:
-            round_.close(_weight(part["weight"]))
-        elif part[0] == ")" and round_.starts:
-            round_.close(EMPHASIS)
-        elif part[0] == "]" and square.starts:
-            square.close(1 / EMPHASIS)
-        else:
-            runs += _around_breaks(part[0], positions)
-    round_.finish(EMPHASIS)
-    square.finish(1 / EMPHASIS)
-    return runs
-
-
-def _weight(number: str) -> float:
-    try:
-        return float(number)
-    except ValueError:
-        raise InputError(
-            f"The weight {quote(number)} is not a number, and a web UI fails on it too. Correct it."
-        ) from None
-
-
-def _around_breaks(text: str, positions: list[int]) -> Iterator[_Run]:
-    """The runs of a text with no brackets: each BREAK, and what lies between."""
-    done = 0
-    for found in BREAK.finditer(text):
-        start, end = found.span("word")
-        yield _Run(positions[done : found.start()])
-        yield _Run(positions[start:end], weight=-1.0, is_break=True)
-        done = found.end()
-    yield _Run(positions[done:])
-
-
-def _joined(runs: Sequence[_Run]) -> list[_Run]:
-    """Neighbours of equal weight are one run, so `sun(flower:1)` is one word."""
-    joined: list[_Run] = []
-    for run in runs:
-        if joined and joined[-1].weight == run.weight:
-            joined[-1].positions += run.positions
-            joined[-1].is_break = False
-        else:
-            # A web UI marks BREAK by the weight -1. Inside brackets it loses that, and is a word.
-            joined.append(_Run(list(run.positions), run.weight, run.is_break and run.weight == -1))
-    return joined
-
-
-def _text_of(run: _Run, text: str) -> str:
-    return "".join(text[at] for at in run.positions)
-
-
-def _tokens(text: str, run: _Run, tokenizer: ComposedTokenizer, first_word: int) -> Iterator[Token]:
-    """A run's tokens, with their words and spans counted in the whole prompt."""
-    for token in Trace.run(_text_of(run, text), tokenizer).tokens:
-        start, end = token.span
-        span = run.positions[start], run.positions[end - 1] + 1
-        yield replace(token, word=first_word + token.word, span=span)
-
-
-def _chunks(text: str, runs: Sequence[_Run], tokenizer: ComposedTokenizer) -> list[_Chunk]:
-    """Fill one chunk after another with the runs' tokens."""
-    comma = tokenizer.ids(",")[-1]
-    chunks, words = [_Chunk()], 0
+def _webui_chunks(runs: Sequence[WeightedRun], comma: int) -> ChunkSizes:
+    """A chunk ends at a BREAK, or when it is full. Then what follows a late comma moves on."""
+    ids: list[int] = []
     for run in runs:
         if run.is_break:
-            chunks[-1].ending = Ending.BREAK
-            chunks.append(_Chunk())
+            yield len(ids), Ending.BREAK
+            ids = []
+        for id in run.ids:
+            if len(ids) == CHUNK:
+                late = [at + 1 for at in range(CHUNK - LOOK_BACK, CHUNK) if ids[at] == comma]
+                size = late[-1] if late and id != comma else CHUNK
+                yield size, Ending.COMMA if size < CHUNK else Ending.FULL
+                ids = ids[size:]
+            ids.append(id)
+    if ids:
+        yield len(ids), Ending.TEXT
+
+
+def _comfyui_chunks(runs: Sequence[WeightedRun], comma: int) -> ChunkSizes:
+    """A short run that does not fit moves on whole, and a long one is cut. Commas play no part."""
+    used = 0
+    for run in runs:
+        if len(run.ids) < LONG_RUN and used + len(run.ids) > CHUNK:
+            yield used, Ending.RUN if used < CHUNK else Ending.FULL
+            used = 0
+        used += len(run.ids)
+        while used > CHUNK:
+            yield CHUNK, Ending.FULL
+            used -= CHUNK
+    yield used, Ending.TEXT
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What sets one front end apart."""
+
+    name: str
+    """What a sentence starts with."""
+    menu: str
+    parse: Callable[[str], ParsedPrompt]
+    chunks: Callable[[Sequence[WeightedRun], int], ChunkSizes]
+    has_counter: bool
+    library: Library | None = None
+    """Its port of CLIP's tokenizer, if we run that in place of the original."""
+
+
+DIALECTS = {
+    "webui": Dialect("A web UI", "A1111 or Forge", parse_webui, _webui_chunks, True),
+    "comfyui": Dialect("ComfyUI", "ComfyUI", parse_comfyui, _comfyui_chunks, False, V5),
+}
+
+
+def has_chunks(tokenizer: ComposedTokenizer) -> bool:
+    """Whether a front end would fill chunks with this tokenizer's tokens."""
+    return tokenizer.framing.length == CHUNK + 2
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What a front end's tokenizer really does with a prompt."""
+
+    budget: WebUiBudget
+    trace: Trace
+    """The runs, traced as one text. Each span is in the prompt as typed."""
+    weights: tuple[float, ...]
+    """One for each of the trace's tokens."""
+    run_starts: frozenset[int]
+    """The place of each run's first token."""
+    tokenizer: ComposedTokenizer
+
+    def boundary(self, index: int) -> Boundary:
+        """The boundary after the token at `index`. Between two runs, the syntax is its cause."""
+        if index + 1 not in self.run_starts:
+            return Evidence(self.trace, self.tokenizer).boundary(index)
+        left, right = self.trace.tokens[index : index + 2]
+        syntax = self.trace.text[left.span[1] : right.span[0]].strip()
+        cut = f"takes out {quote(syntax)}" if syntax else "cuts the prompt at this bracket"
+        sentence = f"The front end {cut}, and tokenizes the text on each side alone."
+        return Boundary(index, left, right, (Cause.PATTERN,), (sentence,))
+
+
+def read_prompt(
+    text: str, tokenizer: ComposedTokenizer, syntax: str, word_steps: WordSteps | None = None
+) -> Prompt:
+    """Count `text` in one of `DIALECTS`. `word_steps` is as in `ComposedTokenizer.steps`.
+
+    >>> import clipbpe_explained as bpe
+    >>> prompt = read_prompt("(fox:1.2),", bpe.load("clip"), "comfyui")
+    >>> [(token.piece, token.span) for token in prompt.trace.tokens], prompt.weights
+    ([('fox</w>', (1, 4)), (',</w>', (9, 10))], (1.2, 1.0))
+    """
+    dialect = DIALECTS[check_choice("syntax", syntax, DIALECTS)]
+    if not has_chunks(tokenizer):
+        raise InputError(f"{NO_CHUNKS} {tokenizer.name} has no such row, so leave out the syntax.")
+    runs, not_modelled, notes, tags = dialect.parse(check_text(text, MAX_TRACE_CHARACTERS))
+    plain = " ".join(run.text_in(text) for run in runs if not run.is_break)
+    notes += transformers_notes(plain, tokenizer, dialect.library)
+    if not_modelled:
+        notes.insert(0, f"The prompt seems to use {series(not_modelled)}. That is not modelled.")
+    if dialect.library and tokenizer.has_clip_rules and tokenizer.cleaning.is_clips:
+        tokenizer = as_port(tokenizer, dialect.library.departures)
+
+    steps = _run_steps(text, runs, tokenizer, word_steps or tokenizer.word_steps)
+    trace = Trace(tuple(steps), text, tokenizer.name, tokenizer.what_if)
+    tokens, weights = tuple(trace.tokens), tuple(run.weight for run in runs for _ in run.ids)
+    filled = [*dialect.chunks(runs, tokenizer.ids(",")[-1])] or [(0, Ending.TEXT)]
+    sizes, endings = zip(*filled, strict=True)
+    chunks = [slice(*edges) for edges in pairwise(accumulate(sizes, initial=0))]
+    counter = sum(size if ending is Ending.TEXT else CHUNK for size, ending in filled)
+    found = WebUiBudget(
+        **about(tokenizer),
+        summary="",
+        counter=counter if dialect.has_counter else None,
+        used=len(tokens),
+        text=text,
+        chunks=tuple(tokens[chunk] for chunk in chunks),
+        weights=tuple(weights[chunk] for chunk in chunks),
+        endings=endings,
+        tags=tuple(tags),
+        notes=tuple(notes),
+        is_exact=not not_modelled,
+    )
+    run_starts = frozenset(accumulate(len(run.ids) for run in runs))
+    return Prompt(_with_summary(found, dialect), trace, weights, run_starts, tokenizer)
+
+
+def _run_steps(
+    text: str, runs: Sequence[WeightedRun], tokenizer: ComposedTokenizer, word_steps: WordSteps
+) -> Iterator[Step]:
+    """The records of all the runs, as if of one text. This fills in each run's `ids`."""
+    cleaned: list[str] = []
+    spans: list[Span] = []
+    words: list[tuple[Word, WeightedRun]] = []
+    for run in runs:
+        if run.is_break or not run.positions:
             continue
-        for token in _tokens(text, run, tokenizer, words):
-            if len(chunks[-1].tokens) == CHUNK:
-                chunks.append(_overflow(chunks[-1], comma, token))
-            chunks[-1].tokens.append((token, run.weight))
-            words = token.word + 1
-    return chunks if chunks[-1].tokens or len(chunks) == 1 else chunks[:-1]
+        start = len(spans)
+        for step in tokenizer.split_steps(run.text_in(text)):
+            if isinstance(step, CleanStep):
+                edits = (replace(edit, span=run.typed(edit.span)) for edit in step.edits)
+                yield replace(step, edits=tuple(edits))
+            elif isinstance(step, Dropped):
+                yield replace(step, span=run.typed(step.span))
+            elif isinstance(step, Cleaned):  # a space that nobody typed follows each run
+                cleaned.append(step.text + " ")
+                spans += [*map(run.typed, step.spans), (run.positions[-1] + 1,) * 2]
+            elif isinstance(step, Word):
+                check_traceable_word(step.text)
+                typed = tuple(map(run.typed, step.spans))
+                word = replace(step, word=len(words), start=start + step.start, spans=typed)
+                words.append((word, run))
+    yield Cleaned(text, "".join(cleaned)[:-1], tuple(spans[:-1]))
+    yield from (word for word, _ in words)
+    for word, run in words:
+        for step in word_steps(word):
+            if isinstance(step, Token):
+                run.ids.append(step.id)
+            yield step
 
 
-def _overflow(full: _Chunk, comma: int, arriving: Token) -> _Chunk:
-    """End a full chunk. The next one starts with whatever followed a late comma."""
-    late = [at for at in range(CHUNK - LOOK_BACK, CHUNK) if full.tokens[at][0].id == comma]
-    end = late[-1] + 1 if late and arriving.id != comma else CHUNK
-    full.tokens, moved = full.tokens[:end], full.tokens[end:]
-    full.ending = Ending.COMMA if moved else Ending.FULL
-    return _Chunk(moved)
-
-
-def _summary(chunks: Sequence[_Chunk], counter: int) -> tuple[str, str]:
-    """What the web UI shows, and how that adds up."""
-    used = sum(len(chunk.tokens) for chunk in chunks)
-    shows = f"A web UI shows {counter:,}/{CHUNK * len(chunks):,}"
-    if len(chunks) == 1 and counter == used:
-        fit = "fits" if used == 1 else "fit"
-        return f"{shows}: the prompt's {counted(used, 'token')} {fit} in one chunk.", ""
+def _with_summary(found: WebUiBudget, dialect: Dialect) -> WebUiBudget:
+    """Say what the front end makes of the prompt, and how its counter adds up."""
+    size = f"{counted(found.used, 'token')} in {counted(len(found.chunks), 'chunk')}"
+    if not found.is_exact:
+        unknown = f"{dialect.name}'s count is not known, as some of the syntax is not modelled."
+        return replace(found, summary=f"{unknown} Read as ordinary text, it gives {size}.")
+    if found.counter is None:
+        return replace(found, summary=f"{dialect.name} makes {size}, and cuts nothing off.")
+    shows = f"{dialect.name} shows {found.counter:,}/{CHUNK * len(found.chunks):,} for {size}"
+    if found.endings == (Ending.TEXT,):
+        return replace(found, summary=f"{shows}.")
     detail = f"Each finished chunk counts as {CHUNK}"
-    if chunks[-1].ending is Ending.TEXT:
-        detail += f", and the last adds its {len(chunks[-1].tokens)}"
-    if counter > used:
-        detail += f". So it includes {counted(counter - used, 'empty slot')}"
-    size = f"{counted(used, 'token')} in {counted(len(chunks), 'chunk')}"
-    return f"{shows} for {size}, and cuts nothing off.", f"{detail}."
-
-
-def _notes(text: str, runs: Sequence[_Run]) -> Iterator[str]:
-    untagged = TAG.sub("", text)
-    found = {name: pattern.search(untagged) for name, pattern in _NOT_MODELLED.items()}
-    if uses := [f"{name} ({quote(match[0])})" for name, match in found.items() if match]:
-        yield (
-            f"The prompt seems to use {series(uses)}. That is not modelled here, so a web UI's "
-            "count will differ."
-        )
-    if any(not run.is_break and run.weight < 0 and _text_of(run, text) == "BREAK" for run in runs):
-        yield "A BREAK inside brackets ends no chunk, and is read as a word. Close them before it."
+    if found.endings[-1] is Ending.TEXT:
+        detail += f", and the last adds its {len(found.chunks[-1])}"
+    if found.counter > found.used:
+        detail += f". So it includes {counted(found.counter - found.used, 'empty slot')}"
+    return replace(found, summary=f"{shows}, and cuts nothing off. {detail}.", detail=f"{detail}.")
