@@ -17,7 +17,7 @@ import clipbpe_explained as bpe  # each function is loaded when it is first used
 
 from ..errors import InputError, LimitError
 from ..io.disk import opened, unpacked
-from ..io.text import decode_text
+from ..io.text import decode_text, read_text
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..records import Pair
 from ..wording import piece_text, quote, visible
@@ -164,10 +164,23 @@ def read_options(
     )
 
 
+def prompt_options(
+    text: TextArgument = None,
+    chat: bool = Option(False, "--chat", help="TEXT names a JSON file of messages."),
+    generation_prompt: bool = Option(
+        False, "--generation-prompt", help="End a chat by opening the model's reply."
+    ),
+) -> dict[str, Any]:
+    """The arguments `text` and `add_generation_prompt`, for a function that also takes a chat."""
+    given = read_chat(text) if chat else read_input(text)
+    return {"text": given, "add_generation_prompt": generation_prompt}
+
+
 GROUPS: dict[str, Function] = {
     "tok": pick_tokenizer,
     "loading": load_options,
     "reading": read_options,
+    "prompt": prompt_options,
 }
 
 
@@ -229,6 +242,23 @@ def read_input(argument: str | None) -> str:
         )
     text, _ = decode_text(data, "standard input")
     return text.removesuffix("\n").removesuffix("\r")
+
+
+def read_chat(argument: str | None) -> Any:
+    """The messages in a JSON file: a list of them, or an object that has it as "messages"."""
+    if argument in (None, "-"):
+        name, text = "Standard input", read_input(argument)
+    else:
+        name, text = str(argument), read_text(home_path(str(argument)))
+    try:
+        chat = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not one chat in JSON: {error}.") from None
+    if isinstance(chat, dict):
+        chat = chat.get("messages")
+    if not (isinstance(chat, list) and chat and isinstance(chat[0], dict)):
+        raise InputError(f'{name} has no list of messages, each with a "role" and a "content".')
+    return chat
 
 
 def _need_piped_input(advice: str) -> None:

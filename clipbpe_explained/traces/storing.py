@@ -14,17 +14,23 @@ from ..serial import from_data, to_data
 from ..stages.ids import Token
 from ..stages.merge import MergeStep
 from ..stages.split import Word
+from .chats import Message
 
 FORMAT, VERSION = "clipbpe-trace", 1
 FAMILIES = ("wordpiece", "dictionary", "sentencepiece", "tiktoken")
 """Importing one of these enters its own records in `Step.kinds`."""
 
 
-def dump(text: str, tokenizer: str, what_if: str, steps: Sequence[Step]) -> str:
+def dump(
+    text: str, tokenizer: str, what_if: str, steps: Sequence[Step], messages: Sequence[Message]
+) -> str:
     """A trace's JSON. Each step becomes text at once: a million live dicts would be slow."""
     ids = [step.id for step in steps if isinstance(step, Token)]
     head = {"format": FORMAT, "version": VERSION, "tokenizer": tokenizer, "what_if": what_if}
-    opening = json.dumps(to_data(head | {"text": text, "ids": ids})).removesuffix("}")
+    head |= {"text": text, "ids": ids}
+    if messages:
+        head["messages"] = messages
+    opening = json.dumps(to_data(head)).removesuffix("}")
     return opening + ', "steps": [' + ", ".join(map(json.dumps, entries(steps))) + "]}"
 
 
@@ -48,8 +54,8 @@ def entries(steps: Sequence[Step]) -> Iterator[Any]:
             }
 
 
-def load(document: str | bytes) -> tuple[str, str, str, tuple[Step, ...]]:
-    """The text, tokenizer name, what-if and steps in `document`."""
+def load(document: str | bytes) -> tuple[tuple[Step, ...], str, str, str, tuple[Message, ...]]:
+    """The steps, text, tokenizer name, what-if and messages in `document`."""
     try:
         data = json.loads(document.lstrip("\ufeff") if isinstance(document, str) else document)
     except (TypeError, ValueError, RecursionError) as error:
@@ -71,7 +77,8 @@ def load(document: str | bytes) -> tuple[str, str, str, tuple[Step, ...]]:
             raise ValueError("it has no list of steps")
         steps = tuple(step for entry in data["steps"] for step in _steps(entry))
         _check_words(steps)
-        return text, tokenizer, what_if, steps
+        messages = from_data(tuple[Message, ...], data.get("messages", []))
+        return steps, text, tokenizer, what_if, messages
     except (ValueError, RecursionError) as error:
         raise InputError(f"The trace is damaged: {error}. Trace the text again.") from None
 

@@ -16,6 +16,7 @@ from ..stages.ids import Token
 from ..stages.merge import MergeStep, MergeStop
 from ..stages.split import Word
 from .causes import Cause
+from .chats import Message
 from .storing import dump, load
 
 
@@ -177,11 +178,15 @@ class Trace(Steps):
     """The tokenizer's name."""
     what_if: str = ""
     """How the tokenizer was altered. Empty if it is the real one."""
+    messages: tuple[Message, ...] = ()
+    """For a chat, where each message is in `text`, which is then what the template made."""
 
     @classmethod
-    def run(cls, text: str, tokenizer: ComposedTokenizer) -> Self:
+    def run(
+        cls, text: str, tokenizer: ComposedTokenizer, messages: tuple[Message, ...] = ()
+    ) -> Self:
         """Take `text` through every stage of `tokenizer`."""
-        return cls(tuple(tokenizer.steps(text)), text, tokenizer.name, tokenizer.what_if)
+        return cls(tuple(tokenizer.steps(text)), text, tokenizer.name, tokenizer.what_if, messages)
 
     @property
     def cleaned(self) -> str:
@@ -196,13 +201,12 @@ class Trace(Steps):
 
     def to_json(self) -> str:
         """This trace in the versioned format that `from_json` reads."""
-        return dump(self.text, self.tokenizer, self.what_if, self.steps)
+        return dump(self.text, self.tokenizer, self.what_if, self.steps, self.messages)
 
     @classmethod
     def from_json(cls, document: str | bytes) -> Self:
         """The trace that `to_json` wrote, in this release or an earlier one."""
-        text, tokenizer, what_if, steps = load(document)
-        return cls(steps, text, tokenizer, what_if)
+        return cls(*load(document))
 
     def to_html(self, *, word: int | None = None) -> str:
         """A whole web page that steps through the trace, with no kernel and no network.
@@ -239,7 +243,7 @@ class Trace(Steps):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Trace):
             return NotImplemented
-        names = "text", "tokenizer", "what_if", "steps"  # steps last: a long word's are slow
+        names = "text", "tokenizer", "what_if", "messages", "steps"  # the slowest last
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ from ..traces.trace import STAGES, StageTrace, Steps, Trace, WordTrace
 from ..wording import count, shorten
 from . import describe, view
 from .blocks import Block, code, dim, fold, say, section, strong
+from .chat import chat_strip, chat_table
 from .cleaning import cleaning_table, word_strip
 from .merging import forest, merge_table
 from .steps import (
@@ -149,12 +150,17 @@ def headline(trace: Trace) -> Block:
     if trace.own_ids is not None:
         return own_ids_warning(trace.tokenizer, trace.own_ids)
     tokens = trace.tokens
-    reads = say(f"{trace.tokenizer} reads ", code(trace.text), " as ")
-    return section(
+    subject = "this chat" if trace.messages else code(trace.text)
+    size = strong(count(len(tokens), "token"))
+    opening = section(
         what_if_warning(trace.tokenizer, trace.what_if),
-        say(reads, strong(count(len(tokens), "token")), "."),
-        token_strip(tokens) if tokens else None,
+        say(f"{trace.tokenizer} reads ", subject, " as ", size, "."),
     )
+    if trace.messages:
+        return section(
+            opening, chat_table(tokens, trace.messages), chat_strip(tokens, trace.messages)
+        )
+    return section(*opening.blocks, token_strip(tokens) if tokens else None)
 
 
 @view.register

@@ -23,7 +23,7 @@ from ..common import command
 @command()
 def explain(
     tok: Any,
-    text: common.TextArgument = None,
+    prompt: dict[str, Any],
     stage: str | None = Option(
         None, help="One of clean, split, bytes, pairs, merge, match, ids, frame, decode."
     ),
@@ -46,7 +46,7 @@ def explain(
         raise InputError("--html and --svg write a file. Leave out --step, --json and --stage.")
     if svg_step is not None and not svg:
         raise InputError("--svg-step needs --svg.")
-    whole = bpe.trace(common.read_input(text), tok)
+    whole = bpe.trace(tokenizer=tok, **prompt)
     if html or svg:
         check_outputs(html, svg, overwrite=force)
         if svg:  # first, because it refuses more

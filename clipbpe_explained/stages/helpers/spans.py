@@ -100,6 +100,20 @@ def align(before: str, after: str, fix: Callable[[str], str], unit: str = ".") -
     return chunks if at == len(after) else [(before, after)]
 
 
+def shared_ends(a: Sequence[object], b: Sequence[object]) -> tuple[int, int]:
+    """How many items `a` and `b` start with alike, and how many of the rest they end with alike.
+
+    >>> shared_ends("user: Hi!", "user: ?!")
+    (6, 1)
+    """
+    most, head, tail = min(len(a), len(b)), 0, 0
+    while head < most and a[head] == b[head]:
+        head += 1
+    while head + tail < most and a[-1 - tail] == b[-1 - tail]:
+        tail += 1
+    return head, tail
+
+
 def unchanged(text: str) -> tuple[str, str]:
     """The chunk for a stretch that stays as it is."""
     return text, text
