@@ -125,7 +125,7 @@ def _cell(cell: blocks.Cell) -> str:
         size = f"width:{12 * cell.fraction:.2f}em;max-width:{15 * cell.fraction:.1f}vw;"  # phones
         size += "height:0.8em;margin-right:0.4em;"
         style = f"display:inline-block;{size}background-color:{_paint(colour(0), 0.9)};"
-        return _tag("span", style) + _inline(say(blocks.Run(cell.label)))
+        return _tag("span", "white-space:nowrap;", _tag("span", style), _inline(say(cell.label)))
     return str(cell) if isinstance(cell, int) else _inline(say(cell))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..engine.parts.spelling import MARK
 from ..sentencepiece.lattice import Candidate, Lattice
 from ..sentencepiece.why_not import WhyNotScored
 from ..traces.causes import behind
@@ -23,21 +24,22 @@ from .blocks import (
     some,
     strong,
 )
-from .lattice_picture import lattice_figure
-from .stepping import StepFrame, frames, picture, token_tiles
+from .lattice_picture import MAX_CHARACTERS, lattice_figure
+from .stepping import StepFrame, frames, picture, picture_legend, token_tiles
 from .svg import Figure
 from .tokens import answer, prose, token_strip
-from .trace import STAGE_VIEWS, each, per_word
+from .trace import STAGE_VIEWS, per_word
 
-MAX_FRAMES = 200
-MAX_PIECES = 5
+MAX_PIECES = 12
+ROWS = "Each row takes one more character, and marks the piece that wins there, with its score."
+COLOURS = "Blue is the best path. During the search, orange is the piece that has just won."
 
 
-def _path(path: Sequence[Candidate], limit: int = MAX_PIECES) -> Sentence:
+def _path(path: Sequence[Candidate]) -> Sentence:
     """A path as tiles, with its last piece standing out."""
-    *earlier, last = path[-limit:]
+    *earlier, last = path[-MAX_PIECES:]
     runs = [*(Run(each.piece, "tile") for each in earlier), Run(last.piece, "winner")]
-    return listed([dim("…"), *runs] if len(path) > limit else runs, " ")
+    return listed([dim("…"), *runs] if len(path) > MAX_PIECES else runs, " ")
 
 
 def _losers(lattice: Lattice, end: int) -> list[tuple[Candidate, float]]:
@@ -47,8 +49,18 @@ def _losers(lattice: Lattice, end: int) -> list[tuple[Candidate, float]]:
     return sorted(totals, key=lambda pair: -pair[1])
 
 
-@view.register
-def _lattice(lattice: Lattice) -> Block:
+def _key(lattices: Sequence[Lattice], reading: str) -> Sentence:
+    """What the numbers and the mark mean, around how to go about `reading` a view."""
+    key = (
+        "A piece's number is its score: a log probability, so nearer zero is better. A total is "
+        f"the sum of the scores along the best path to a position. {reading}"
+    )
+    if any(MARK in lattice.text for lattice in lattices):
+        key += f" “{MARK}” stands for a space, which starts a word."
+    return prose(key, "dim")
+
+
+def _table(lattice: Lattice) -> Block:
     def row(end: int) -> tuple[Cell, ...]:
         last = lattice.arrival(end)
         own = f"{last.score:.2f}" if last.known else f"{last.score:.2f} (unknown)"
@@ -58,17 +70,22 @@ def _lattice(lattice: Lattice) -> Block:
     def with_total(loser: tuple[Candidate, float]) -> Sentence:
         return say(code(loser[0].piece), dim(f" {loser[1]:.2f}"))
 
-    headers = "best path so far", "last piece", "total", "other last pieces, with totals"
+    headers = "best path so far", "score", "total", "rivals, with their totals"
     return section(
-        folded_table(headers, range(1, len(lattice.text) + 1), row, limit=30, noun="character"),
+        folded_table(headers, range(1, len(lattice.text) + 1), row, limit=60, noun="character"),
         say(strong("Best split: "), some(lattice.path, 40, lambda best: Run(best.piece, "tile"))),
         prose(lattice.verdict()),
     )
 
 
+@view.register
+def _lattice(lattice: Lattice) -> Block:
+    return section(_key([lattice], ROWS), _table(lattice))
+
+
 def _stage(source: Steps) -> Block:
-    legend = "A score is a log probability. Each row takes one more character of the word."
-    return section(say(dim(legend)), per_word(source, lambda word: each(word.of(Lattice))))
+    tables = per_word(source, lambda word: section(*map(_table, word.of(Lattice))))
+    return section(_key(source.of(Lattice), ROWS), tables)
 
 
 STAGE_VIEWS["lattice"] = _stage
@@ -98,7 +115,7 @@ def _frames(lattice: Lattice, word: WordTrace) -> Iterator[StepFrame]:
     pieces = count(sum(found.known for found in lattice.candidates), "piece fits", "pieces fit")
     plan = f"{pieces} in the word. From left to right, keep the best path to each position."
     yield StepFrame([(visible(lattice.text), "rest")], say(plan))
-    for end in range(1, min(len(lattice.text), MAX_FRAMES) + 1):
+    for end in range(1, min(len(lattice.text), MAX_CHARACTERS) + 1):
         *earlier, last = lattice.path_to(end)
         tiles = [(visible(found.piece), "token") for found in earlier]
         tiles.append((visible(last.piece), "winner"))
@@ -107,16 +124,21 @@ def _frames(lattice: Lattice, word: WordTrace) -> Iterator[StepFrame]:
         yield StepFrame(tiles, narrate(lattice, end))
     tokens = strong(count(len(word.tokens), "token") + ". ")
     says = say("The best path to the end is the split: ", tokens, prose(lattice.verdict()))
-    if skipped := not_shown(len(lattice.text) - MAX_FRAMES, "step"):
+    if skipped := not_shown(len(lattice.text) - MAX_CHARACTERS, "step"):
         says = say(skipped, " ", says)
     yield StepFrame(token_tiles(word), says)
 
 
 @picture.register
 def _picture(lattice: Lattice, word: WordTrace, step: int) -> Figure:
-    if step > min(len(lattice.text), MAX_FRAMES):
+    if step > min(len(lattice.text), MAX_CHARACTERS):
         return lattice_figure(lattice, len(lattice.text), finished=True)
     return lattice_figure(lattice, step)
+
+
+@picture_legend.register
+def _legend(lattice: Lattice) -> Sentence:
+    return _key([lattice], COLOURS)
 
 
 @view.register
@@ -128,5 +150,5 @@ def _why_not(result: WhyNotScored) -> Block:
         section(token_strip(tokens), title=f"{label}: {count(len(tokens), 'token')}, {score:.2f}")
         for label, tokens, score in splits
     )
-    legend = say(dim("A split's score is the sum of its pieces' log probabilities."))
+    legend = say(dim("A score is a sum of log probabilities: nearer zero is better."))
     return section(answer(result), *strips, legend)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 from ..errors import InputError
-from ..explain.compare import Comparison, Reading, Stretch
+from ..explain.compare import Comparison, Reading
 from ..io.disk import PathLike, as_path, new_file
 from ..limits import check_count
 from ..records import Alphabet
 from ..stages.bytes import WORD_END, unspell
+from ..stages.frame import Frame
 from ..stages.ids import Token
 from ..traces.trace import Trace, WordTrace, word_index
 from ..training.learn import TrainStep
@@ -17,12 +18,10 @@ from ..wording import count, rule_text, shorten, token_text, visible
 from . import svg
 from .blocks import say
 from .palette import WINNER, WINNER_TONE, colour, hex_colour
-from .stepping import StepFrame, word_frames, word_picture
+from .stepping import StepFrame, word_frames, word_legend, word_picture
 from .svg import BOX, Figure, box, box_width, document, line, paragraph, stack, text, text_width
 from .tokens import shown_tokens, what_if_warning
-from .tree import characters_over_tree, tree_figure
-
-STRIP_WIDTH = 960
+from .tree import token_trees
 
 
 def check_svg_name(path: PathLike) -> None:
@@ -61,16 +60,19 @@ def trace_svg(trace: Trace, word: int | None = None, step: int | None = None) ->
 
 
 def tokens_svg(trace: Trace) -> str:
-    """All the tokens of a text."""
-    pieces = " ".join(map(token_text, trace.tokens))
-    return _captioned(f"Tokens: {pieces}", trace, _strip(trace.tokens))
+    """All the tokens of a text, with a mark where the model stops reading."""
+    title = f"Tokens: {' '.join(map(token_text, trace.tokens))}"
+    for row in trace.of(Frame):
+        if row.dropped:
+            cut = say(f"The model reads the first {row.kept:,} tokens. Dashed ones are cut off.")
+            return _captioned(title, trace, _strip(trace.tokens, row.kept), paragraph(cut))
+    return _captioned(title, trace, _strip(trace.tokens))
 
 
 def tree_svg(trace: Trace, word: WordTrace) -> str:
     """Each of the word's tokens, with the merges that built it."""
     pieces = " ".join(map(token_text, word.tokens))
-    tree = tree_figure(word, len(word.merges))
-    return _captioned(f"Merge tree: {pieces}", trace, characters_over_tree(word), tree)
+    return _captioned(f"Merge tree: {pieces}", trace, _trees(word, len(word.merges)))
 
 
 def step_svg(trace: Trace, word: WordTrace, step: int) -> str:
@@ -78,8 +80,8 @@ def step_svg(trace: Trace, word: WordTrace, step: int) -> str:
     frame = next(islice(word_frames(word), step, None), None)
     if frame is None:
         raise InputError(f"No step {step}: there are {_last_step(word) + 1}, counted from 0.")
-    drawing = tree_figure(word, step) if word.merges else word_picture(word, step)
-    figures = _tiles(frame, word), paragraph(frame.says), drawing
+    drawing = _trees(word, step) if word.merges else word_picture(word, step)
+    figures = _tiles(frame, word), paragraph(frame.says), drawing, paragraph(word_legend(word))
     return _captioned(f"{word.text}: step {step}", trace, *figures)
 
 
@@ -93,55 +95,43 @@ def _captioned(title: str, trace: Trace, *figures: Figure | None) -> str:
     return document(title, stack(*figures, caption))
 
 
-def _strip(tokens: Sequence[Token]) -> Figure:
-    """The tokens over their ids, in rows that wrap between whole characters."""
-    groups = [*svg.whole_characters([token.data for token in tokens])]
-    top = BOX if any(characters for _, characters in groups) else 0
-    row = top + 2 * BOX + 4
-    shapes, x, y, widest = "", 0.0, 0, 0.0
-    for places, _ in groups:
-        group = _boxes(tokens[places.start : places.stop], top)
-        if x and x + group.width > STRIP_WIDTH:
-            x, y = 0, y + row
-        shapes += group.at(x, y)
-        widest = max(widest, x + group.width)
-        x += group.width + 6
-    return Figure(shapes, widest, y + row - 12)
+def _trees(word: WordTrace, step: int) -> Figure:
+    return svg.flow([*token_trees(word, step)], [token.data for token in word.tokens], 0)
 
 
-def _boxes(tokens: Sequence[Token], top: int) -> Figure:
-    shapes, edges, x = "", [], 0
-    for shown in shown_tokens(tokens):
+def _strip(tokens: Sequence[Token], kept: int | None = None) -> Figure:
+    """The tokens over their ids. Those past `kept` are dashed, and follow a mark."""
+    figures = []
+    for shown in shown_tokens(tokens, kept=kept):
         width = max(box_width(shown.label), box_width(shown.id) - 18)
-        shapes += box(shown.label, x + width / 2, top + BOX / 2, width, shown.token.word)
-        shapes += text(shown.id, x + width / 2, top + BOX + 12, 13, "faint")
-        edges.append((x, x + width))
-        x += width + 6
-    characters = svg.characters_over([token.data for token in tokens], edges)
-    return Figure(characters + shapes, x - 6, top + 2 * BOX)
+        tone = None if shown.lost else shown.token.word
+        shapes = box(shown.label, width / 2, BOX / 2, width, tone, dashed=shown.lost)
+        shapes += text(shown.id, width / 2, BOX + 12, 13, "faint")
+        figures.append(Figure(shapes, width, BOX + 18))
+    if kept is not None:
+        mark = line(f"M2 -4V{BOX + 18}", width=3) + text("cut off", 42, BOX / 2, 15, "strong")
+        figures[kept] = svg.beside([Figure(mark, 76, BOX), figures[kept]], 6)
+    return svg.flow(figures, [token.data for token in tokens], 6)
 
 
 def _tiles(frame: StepFrame, word: WordTrace) -> Figure:
-    """A frame's tiles in a row, with ranks under the gaps, and split characters above."""
-    tones = {"winner": WINNER_TONE, "token": word.index}
-    shapes, edges, x = "", [], 0
+    """A frame's tiles, with ranks under the gaps."""
+    tones = {"winner": WINNER_TONE, "token": word.index if word.merges else 0}
+    figures = []
     for at, (label, kind) in enumerate(frame.tiles):
         if at in frame.joins or at - 1 in frame.joins:
             kind = "winner"
         width = max(box_width(label), 44)
-        shapes += box(label, x + width / 2, BOX / 2, width, tones.get(kind))
-        edges.append((x, x + width))
-        x += width + 8
-    for rank, (_, right) in zip(frame.ranks, edges, strict=False):
-        label, style = ("none", "faint") if rank is None else (str(rank), "plain")
-        shapes += line(f"M{right - 10} {BOX + 3}v4h28v-4")
-        shapes += text(label, right + 4, BOX + 17, 13, style)
-    row = Figure(shapes, max(x - 8, 0), BOX + (24 if frame.ranks else 0))
-    if word.alphabet is Alphabet.BYTES:
-        data = [unspell(symbol.removesuffix(WORD_END)) for symbol in frame.symbols]
-        if characters := svg.characters_over(data, edges):
-            return Figure(row.at(0, BOX) + characters, row.width, row.height + BOX)
-    return row
+        shapes = box(label, width / 2, BOX / 2, width, tones.get(kind))
+        for rank in frame.ranks[at : at + 1]:
+            label, style = ("none", "faint") if rank is None else (str(rank), "plain")
+            shapes += line(f"M{width - 10} {BOX + 3}v4h28v-4")
+            shapes += text(label, width + 4, BOX + 17, 13, style)
+        figures.append(Figure(shapes, width, BOX + (24 if frame.ranks else 0)))
+    parts = [b""] * len(figures)
+    if frame.symbols and word.alphabet is Alphabet.BYTES:
+        parts = [unspell(symbol.removesuffix(WORD_END)) for symbol in frame.symbols]
+    return svg.flow(figures, parts, 8)
 
 
 # Training.
@@ -162,9 +152,7 @@ def training_svg(run: Training, step: int | None = None) -> str:
     done = len(run.steps) if step is None else check_place("step", step, len(run.steps))
     figure = curve(run.curve, done)
     if step:
-        left = _counts(run.steps[done - 1])
-        both = left.at(0, 0) + figure.at(left.width + 30, 0)
-        figure = Figure(both, left.width + 30 + figure.width, max(left.height, figure.height))
+        figure = svg.beside([_counts(run.steps[done - 1]), figure], 30)
     return document(f"Training: {count(done, 'merge')}", figure)
 
 
@@ -221,44 +209,29 @@ def _counts(step: TrainStep) -> Figure:
 
 def comparison_svg(comparison: Comparison) -> str:
     """A row for each tokenizer, and a column for each stretch of the text. Long texts wrap."""
-    names = [Figure("", 0, 18), *map(_name, comparison.readings)]
-    bands, used = [[names]], 0.0
-    for column in map(_column, comparison.stretches):
-        width = max(cell.width for cell in column) + 16
-        if used and used + width > STRIP_WIDTH:
-            bands.append([names])
-            used = 0
-        bands[-1].append(column)
-        used += width
-    figures = [*map(_grid, bands)]
-    widest = max(figure.width for figure in figures)
-    flush_left = [figure._replace(width=widest) for figure in figures]
+    cells = [[Figure("", 0, 18), *map(_name, comparison.readings)]]
+    for stretch in comparison.stretches:
+        typed = visible(shorten(stretch.text.strip(" ") or stretch.text, 40))
+        heading = Figure(text(typed, 0, 10, 15, "faint", "start"), text_width(typed, 15), 18)
+        cells.append([heading, *map(_strip, stretch.tokens)])
+    heights = [max(cell.height for cell in row) for row in zip(*cells, strict=True)]
+
+    def column(cells: Sequence[Figure]) -> Figure:
+        evened = (cell._replace(height=heights[row]) for row, cell in enumerate(cells))
+        return stack(*evened, centred=False)
+
+    names, *columns = map(column, cells)
+    bands = [svg.beside([names, *band], 16) for band in svg.in_rows(columns, 16)]
     what_ifs = [
         paragraph(say(f"{reading.name} is a what-if: {reading.what_if}."))
         for reading in comparison.readings
         if reading.what_if
     ]
-    return document(f"Tokenizers compared: {comparison.text}", stack(*flush_left, *what_ifs))
-
-
-def _grid(columns: Sequence[Sequence[Figure]]) -> Figure:
-    widths = [max(cell.width for cell in column) + 16 for column in columns]
-    shapes, y = "", 0.0
-    for row in zip(*columns, strict=True):
-        for at, cell in enumerate(row):
-            shapes += cell.at(sum(widths[:at]), y)
-        y += max(cell.height for cell in row) + 10
-    return Figure(shapes, sum(widths) - 16, y - 10)
+    figure = stack(*bands, *what_ifs, centred=False)
+    return document(f"Tokenizers compared: {comparison.text}", figure)
 
 
 def _name(reading: Reading) -> Figure:
     name, size = visible(shorten(reading.name, 30)), count(reading.count, "token")
     shapes = text(name, 0, 10, 15, anchor="start") + text(size, 0, 30, 13, "faint", "start")
     return Figure(shapes, max(text_width(name, 15), text_width(size, 15)), 40)
-
-
-def _column(stretch: Stretch) -> list[Figure]:
-    """The typed text, then each tokenizer's tokens for it."""
-    typed = visible(shorten(stretch.text.strip(" ") or stretch.text, 40))
-    heading = Figure(text(typed, 0, 10, 15, "faint", "start"), text_width(typed, 15), 18)
-    return [heading, *map(_strip, stretch.tokens)]

@@ -69,6 +69,12 @@ def picture(end: Step, word: WordTrace, step: int) -> Figure | None:
     return None
 
 
+@singledispatch
+def picture_legend(end: Step) -> Sentence | None:
+    """How to read that drawing."""
+    return None
+
+
 def token_tiles(word: WordTrace) -> list[Tile]:
     return [(shown.label, "token") for shown in shown_tokens(word.tokens)]
 
@@ -86,3 +92,7 @@ def word_frames(word: WordTrace) -> Iterator[StepFrame]:
 
 def word_picture(word: WordTrace, step: int) -> Figure | None:
     return picture(word_end(word), word, step)
+
+
+def word_legend(word: WordTrace) -> Sentence | None:
+    return picture_legend(word_end(word))

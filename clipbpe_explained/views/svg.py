@@ -17,8 +17,10 @@ from .palette import TONES, colour, hex_colour, run_text
 
 FONT, LETTER = 17, 10.3
 """The size of a label, and the width of one of its letters."""
-BOX, MARGIN = 28, 20
+BOX, MARGIN = 28, 24
 """A box's height, and the room around a picture."""
+WIDEST = 960
+"""A row of figures wraps at this width."""
 INK, FAINT = "#1a1a1a", "#595959"
 MONOSPACE = "Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 DASHES = 'stroke-dasharray="4 3"'
@@ -69,9 +71,12 @@ def _paint(tone: int | None) -> str:
     return f'class="{classes}" fill="{fill}" stroke="{edge}" stroke-width="1.5"'
 
 
-def box(label: str, x: float, y: float, width: float, tone: int | None) -> str:
+def box(
+    label: str, x: float, y: float, width: float, tone: int | None, *, dashed: bool = False
+) -> str:
     """A label in a rectangle, by its centre."""
-    return rectangle(x - width / 2, y - BOX / 2, width, BOX, tone) + text(label, x, y)
+    edge = rectangle(x - width / 2, y - BOX / 2, width, BOX, tone, dashed=dashed)
+    return edge + text(label, x, y)
 
 
 def line(path: str, tone: int | None = None, width: float = 1.5, *, dashed: bool = False) -> str:
@@ -80,20 +85,6 @@ def line(path: str, tone: int | None = None, width: float = 1.5, *, dashed: bool
     if tone is not None:
         ink = f'stroke="{hex_colour(colour(tone))}"'
     return f'<path d="{path}" fill="none" {ink} stroke-width="{width}" {DASHES if dashed else ""}/>'
-
-
-def characters_over(parts: Sequence[bytes], edges: Sequence[tuple[float, float]]) -> str:
-    """Each character that is split between `parts`, above a bracket, in the top `BOX` pixels.
-
-    `edges` are the left and the right of each part.
-    """
-    shapes = ""
-    for places, characters in whole_characters(parts):
-        if characters:
-            left, right = edges[places[0]][0], edges[places[-1]][1]
-            shapes += line(f"M{left + 3:g} {BOX - 1}v-4H{right - 3:g}v4")
-            shapes += text(characters, (left + right) / 2, 10, 19)
-    return shapes
 
 
 def whole_characters(parts: Sequence[bytes]) -> Iterator[tuple[range, str]]:
@@ -115,21 +106,62 @@ def paragraph(sentence: Sentence | None, columns: int = 84) -> Figure | None:
     """A sentence as centred lines of at most `columns` letters."""
     if sentence is None:
         return None
-    lines = textwrap.wrap("".join(map(run_text, sentence.runs)), columns)
+    runs = (f"“{run_text(r)}”" if r.style == "code" else run_text(r) for r in sentence.runs)
+    lines = textwrap.wrap("".join(runs), columns)
     width = max((text_width(each, 15) for each in lines), default=0)
     shapes = (text(each, width / 2, 21 * row + 10, 15) for row, each in enumerate(lines))
     return Figure("".join(shapes), width, 21 * len(lines))
 
 
-def stack(*figures: Figure | None) -> Figure:
-    """The figures that are not None, centred, one under another."""
+def stack(*figures: Figure | None, centred: bool = True) -> Figure:
+    """The figures that are not None, one under another."""
     shown = [figure for figure in figures if figure]
     width = max(figure.width for figure in shown)
     shapes, y = "", 0.0
     for figure in shown:
-        shapes += figure.at((width - figure.width) / 2, y)
+        shapes += figure.at((width - figure.width) / 2 if centred else 0, y)
         y += figure.height + 14
     return Figure(shapes, width, y - 14)
+
+
+def beside(figures: Sequence[Figure], gap: float) -> Figure:
+    """The figures in a row."""
+    shapes, x = "", 0.0
+    for figure in figures:
+        shapes += figure.at(x, 0)
+        x += figure.width + gap
+    return Figure(shapes, max(x - gap, 0), max((each.height for each in figures), default=0))
+
+
+def in_rows(figures: Sequence[Figure], gap: float) -> list[list[Figure]]:
+    """The figures, cut into rows that fit on a slide."""
+    rows: list[list[Figure]] = [[]]
+    used = 0.0
+    for figure in figures:
+        if used and used + figure.width > WIDEST:
+            rows.append([])
+            used = 0
+        rows[-1].append(figure)
+        used += figure.width + gap
+    return rows
+
+
+def flow(figures: Sequence[Figure], parts: Sequence[bytes], gap: float) -> Figure:
+    """A figure for each of a text's `parts`, in rows that wrap between whole characters.
+
+    A character that is split between parts is written above them, over a bracket.
+    """
+    groups = [*whole_characters(parts)]
+    top = BOX if any(characters for _, characters in groups) else 0
+    wholes = []
+    for places, characters in groups:
+        group = beside(figures[places.start : places.stop], gap)
+        shapes = group.at(0, top)
+        if characters:
+            shapes += line(f"M3 {BOX - 1}v-4H{group.width - 3:g}v4")
+            shapes += text(characters, group.width / 2, 10, 19)
+        wholes.append(Figure(shapes, group.width, top + group.height))
+    return stack(*(beside(row, gap) for row in in_rows(wholes, gap)), centred=False)
 
 
 def inline(title: str, figure: Figure) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..traces.trace import MergeTree, WordTrace
 from ..wording import piece_text
-from .svg import BOX, MARGIN, Figure, box, box_width, characters_over, line, text
+from .svg import BOX, MARGIN, Figure, box, box_width, line, text
 from .tokens import shown_tokens
 
 ROW, GAP = 54, 17
@@ -83,7 +83,23 @@ def tree_figure(word: WordTrace, step: int) -> Figure:
     Each box is in a group that names its step, so a browser can grow the finished tree again.
     """
     boxes = lay_out(word)
-    bottom = MARGIN + BOX / 2 + ROW * max((each.row for each in boxes), default=0)
+    shapes, width, height = _drawn(boxes, max((each.row for each in boxes), default=0), word, step)
+    return Figure(shapes, width + 2 * MARGIN, height)
+
+
+def token_trees(word: WordTrace, step: int) -> Iterator[Figure]:
+    """`tree_figure` in parts, one for each token, so that a long word can wrap."""
+    boxes = lay_out(word)
+    rows, start, left = max((each.row for each in boxes), default=0), 0, float(MARGIN)
+    for end, top in enumerate(boxes, start=1):
+        if top.id:
+            tree = _drawn(boxes[start:end], rows, word, step)
+            yield tree._replace(shapes=tree.at(-left, 0))
+            start, left = end, left + tree.width
+
+
+def _drawn(boxes: list[TreeBox], rows: int, word: WordTrace, step: int) -> Figure:
+    bottom = MARGIN + BOX / 2 + ROW * rows
     groups = []
     for each in boxes:
         if each.step > step:
@@ -96,11 +112,8 @@ def tree_figure(word: WordTrace, step: int) -> Figure:
         if is_token:
             shapes += f'<g class="cb-tree-id">{text(f"id {each.id}", x, y - BOX + 4, 12)}</g>'
         groups.append(f'<g data-step="{each.step}">{shapes}</g>')
-    return Figure("".join(groups), _width(boxes), bottom + BOX / 2 + 2)
-
-
-def _width(boxes: list[TreeBox]) -> float:
-    return 2 * MARGIN + sum(each.width + GAP for each in boxes if not each.parts)
+    width = sum(each.width + GAP for each in boxes if not each.parts)
+    return Figure("".join(groups), width, bottom + BOX / 2 + 2)
 
 
 def _arch(joined: TreeBox, bottom: float) -> str:
@@ -110,11 +123,3 @@ def _arch(joined: TreeBox, bottom: float) -> str:
     stem = f"M{min(max(joined.x, left.x + 6), right.x - 6):g} {bar:g}v-6"
     up = f"M{left.x:g} {bottom - ROW * left.row - BOX / 2:g}V{bar + 6:g}q0-6 6-6"
     return line(f"{stem}{up}H{right.x - 6:g}q6 0 6 6V{bottom - ROW * right.row - BOX / 2:g}")
-
-
-def characters_over_tree(word: WordTrace) -> Figure | None:
-    """Each character that is split between tokens, to go above `tree_figure`."""
-    boxes = lay_out(word)
-    edges = [(top.x - top.width / 2, top.x + top.width / 2) for top in boxes if top.id]
-    shapes = characters_over([token.data for token in word.tokens], edges)
-    return Figure(shapes, _width(boxes), BOX - 10) if shapes else None

@@ -38,7 +38,7 @@ def test_a_tree_that_is_too_deep_for_recursion():
 
 def test_one_step(original):
     labels = texts(bpe.trace("lowest").to_svg(step=4))
-    assert labels[:3] == ["lo", "west</w>", str(original.bpe_ranks["lo", "west</w>"])]
+    assert labels[:3] == ["lo", str(original.bpe_ranks["lo", "west</w>"]), "west</w>"]
     assert "lowest</w>" not in labels
     assert "lowest</w>" in texts(bpe.trace("lowest").to_svg(step=5))
     assert texts(bpe.trace("plays", BERT).to_svg(step=2))[:2] == ["play", "##s"]
@@ -73,8 +73,8 @@ def test_training():
 
 def test_a_comparison(original):
     labels = texts(bpe.compare("plays", {"one": "clip", "two": BERT}).to_svg())
-    clip = ["one", "1 token", "plays</w>", str(original.encoder["plays</w>"])]
-    assert labels == ["plays", *clip, "two", "2 tokens", "play", "1", "##s", "2"]
+    tokens = ["plays</w>", str(original.encoder["plays</w>"]), "play", "1", "##s", "2"]
+    assert labels == ["one", "1 token", "two", "2 tokens", "plays", *tokens]
 
 
 def test_a_name_that_does_not_end_in_svg_is_refused(tmp_path):
