@@ -117,6 +117,8 @@ def _strip(strip: blocks.Strip) -> str:
     if strip.columns is None:
         return _flex([_chip(chip, "font-size:1.15em;margin:0 5px 5px 0;") for chip in strip.chips])
     share = f"width:{100 / strip.columns - 0.7:.2f}%;margin:0 0.6% 4px 0;font-size:0.85em;"
+    longest = max((len(label_text(chip.label)) for chip in strip.chips), default=0)
+    share += f"min-width:{0.62 * longest + 0.7:.1f}em;"  # on a phone, fewer columns of whole labels
     return _flex([_chip(chip, share) for chip in strip.chips], "max-width:64em;")
 
 
@@ -167,11 +169,14 @@ def _listing(listing: blocks.CodeBlock) -> str:
     lines = []
     for line in listing.lines:
         tint = f"background-color:{_paint(WINNER, 0.2)};" if line.note else ""
-        lines.append(_tag("div", _MONO + "font-size:0.9em;" + tint, _inline(line.code) or " "))
+        style = _MONO.replace("pre-wrap", "pre") + "font-size:0.9em;" + tint
+        lines.append(_tag("div", style, _inline(line.code) or " "))
         if line.note:
             style = f"margin:0.1em 0 0.5em {line.indent * 0.54:.1f}em;"
             lines.append(_tag("div", style, _text(f"↳ {line.note}")))
-    return _tag("div", f"border:{_RULE};border-radius:4px;padding:0.5em 0.8em;", *lines)
+    return _tag(
+        "div", f"border:{_RULE};border-radius:4px;padding:0.5em 0.8em;overflow-x:auto;", *lines
+    )
 
 
 @draw.register

@@ -27,7 +27,7 @@ def lattice_figure(lattice: Lattice, reached: int, *, finished: bool = False) ->
         tones[lattice.arrival(reached)] = WINNER_TONE
     size = min(len(lattice.text), MAX_CHARACTERS)
     length = ceil(size / ceil(size / BAND))
-    bands, drawn = [], set()
+    bands, drawn = [], set[Candidate]()
     for first in range(0, size, length):
         letters = range(first, min(first + length, size))
         rows = _rows(lattice, letters)

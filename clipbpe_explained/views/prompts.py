@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from ..explain.prompts.budget import Budget, Cost
+from ..explain.prompts.budget import Budget, Cost, PipelineBudget
 from ..explain.prompts.diff import AlignedTokens, TextDiff
 from ..explain.prompts.ports import VERSIONS, Port, Ports
 from ..explain.prompts.webui import CHUNK, LONG_RUN, Ending, WebUiBudget
 from ..stages.frame import CONTEXT_LENGTH
-from ..stages.ids import Token
+from ..stages.ids import Origin, Token
 from ..wording import bytes_text, count, piece_text, token_text
-from . import view
+from . import describe, view
 from .blocks import (
     Bar,
     Block,
@@ -31,6 +31,7 @@ from .blocks import (
     strong,
     table,
 )
+from .chat import chat_table
 from .tokens import MAX_TOKENS, answer, id_text, legend, note_list, prose, token_tile
 
 LABEL = 8
@@ -49,9 +50,9 @@ def _slots(budget: Budget) -> Block:
         if slot not in text:
             return Chip("START" if slot < text.start else "END", (str(slot),))
         token = budget.kept[slot - text.start]
-        label = _label(token)
-        label = label if len(label) <= LABEL else label[: LABEL - 1] + "…"
-        return Chip(label, (str(slot),), token.word)
+        if token.origin is Origin.UNKNOWN:
+            return Chip(_label(token), (str(slot),), faded=True)
+        return Chip(_clipped(_label(token), LABEL), (str(slot),), token.word)
 
     slots = range(len(row.row)) if len(row.row) <= CONTEXT_LENGTH else filled
     grid = folded_strip(slots, 143, "slot", chip, columns=11)
@@ -60,7 +61,13 @@ def _slots(budget: Budget) -> Block:
     return section(grid if slots else None, spare if row.padding > 1 else None)
 
 
+def _clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
 def _label(token: Token) -> str:
+    if token.origin is Origin.UNKNOWN:
+        return token.piece
     return bytes_text(token.data.replace(b" ", "␣".encode())) or token.piece
 
 
@@ -72,7 +79,7 @@ def _costs(costs: Sequence[Cost], noun: str) -> Block:
         lost = f", {cost.dropped:,} cut off" if cost.dropped else ""
         slots = "–".join(ends) + lost if ends else "cut off"
         bar = Bar(cost.tokens / max(most, 8), f"{cost.tokens:,}")
-        return code(cost.text if len(cost.text) <= 36 else cost.text[:35] + "…"), slots, bar
+        return code(_clipped(cost.text, 36)), slots, bar
 
     return folded_table((noun, "slots", "tokens"), costs, row, limit=200, noun=noun)
 
@@ -83,23 +90,34 @@ def _costliest(costs: Sequence[Cost], noun: str) -> Block | None:
     return section(_costs(top, noun), title=f"Costliest {noun}s") if top else None
 
 
-def _cut_off(tokens: Sequence[Token]) -> Block:
-    return section(some(tokens, 60, lambda token: Run(_label(token), "tile")), title="Cut off")
-
-
 @view.register
 def _budget(budget: Budget) -> Block:
     phrases, words = budget.phrases, budget.words
+    is_lossy = not budget.fits or any(token.origin is Origin.UNKNOWN for token in budget.kept)
+    opening = section(answer(budget, warning=is_lossy), note_list(budget.notes))
+    if budget.messages:
+        return section(opening, chat_table(budget.kept + budget.dropped, budget.messages))
+    cut_off = some(budget.dropped, 60, lambda token: Run(_label(token), "tile"))
     return section(
-        answer(budget, warning=bool(budget.dropped)),
-        note_list(budget.notes),
+        opening,
         _slots(budget),
-        _cut_off(budget.dropped) if budget.dropped else None,
+        section(cut_off, title="Cut off") if budget.dropped else None,
         _costliest(phrases, "phrase") if phrases[1:] else None,
         _costliest(words, "word"),
         more(_costs(phrases, "phrase"), title="Every phrase") if phrases[1:] else None,
         more(_costs(words, "word"), title="Every word") if words[1:] else None,
     )
+
+
+@view.register
+def _pipeline_budget(result: PipelineBudget) -> Block:
+    lines = (
+        say(strong(f"{each.tokenizer}: "), prose(each.summary), warning=not each.fits)
+        for each in result.budgets
+    )
+    notes = dict.fromkeys(note for each in result.budgets for note in each.notes)
+    details = (more(describe(each), title=f"Tokens of {each.tokenizer}") for each in result.budgets)
+    return section(*lines, note_list([*notes]), *details)
 
 
 def _weighted(tokens: Sequence[Token], weights: Sequence[float]) -> Sentence:

@@ -1,12 +1,15 @@
+import json
 import os
+import shutil
 
 import hub
 import oracles
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from screens import clipbpe, on_terminal
+from screens import clipbpe, flat, on_terminal
 from texts import awkward_text
+from tokenizer_files import clip_folder, written
 
 import clipbpe_explained as bpe
 from clipbpe_explained.wordpiece import Tokenizer, Vocab
@@ -140,3 +143,58 @@ def test_a_long_prompt_fits_on_a_screen(original, syntax):
 )
 def test_the_gate(arguments, status):
     assert clipbpe("budget", *arguments).returncode == status
+
+
+def test_a_prompt_that_is_cut_off_hears_of_chunks():
+    (note,) = bpe.budget("cat " * 76).notes
+    assert "ComfyUI cut nothing off" in note
+    assert bpe.budget("cat " * 75).notes == bpe.budget("cat " * 76, context_length=9).notes == ()
+
+
+@pytest.fixture(scope="module")
+def flux(tmp_path_factory, original):
+    """A pipeline with CLIP's tokenizer and T5's."""
+    folder = tmp_path_factory.mktemp("pipelines") / "flux"
+    clip_folder(folder / "tokenizer", original, {})
+    (folder / "tokenizer_2").mkdir()
+    for name in "tokenizer.json", "tokenizer_config.json":
+        shutil.copy(hub.hub_file("google-t5/t5-small", name), folder / "tokenizer_2")
+    parts = {"tokenizer": "CLIPTokenizer", "tokenizer_2": "T5TokenizerFast"}
+    index = {name: ["transformers", cls] for name, cls in parts.items()}
+    written(folder, index, "model_index.json")
+    return folder
+
+
+def test_unknown_tokens_come_first(flux):
+    result = bpe.budget("a sign {x} ~", flux / "tokenizer_2")
+    assert result.summary.startswith("Text is lost: in place of “{”, “}” and “~”,")
+    assert on_terminal(result).count("(<unk>)") == 3 and "fits" not in result.summary
+
+
+def test_a_pipeline_has_a_line_for_each_tokenizer(flux, original):
+    text = "a sign {x} " + "cat " * 80
+    result = bpe.budget(text, flux)
+    clip, t5 = result.budgets
+    assert clip.used == len(original.encode(text))
+    assert ids(t5.kept) == hub.reference("google-t5/t5-small").encode(text).ids[:-1]
+    shown = flat(on_terminal(result))
+    assert "tokenizer: The text is too long" in shown and "tokenizer_2: Text is lost" in shown
+    clip, t5 = bpe.budget(text, flux, syntax="comfyui").budgets
+    assert len(clip.chunks) == 2 and "as typed" in t5.summary
+
+
+def test_the_command_takes_a_pipeline(flux):
+    done = clipbpe("budget", "cat " * 76, "-t", flux, "--json", "--fail-on", "over-limit")
+    assert done.returncode == 3
+    assert [len(each["dropped"]) for each in json.loads(done.stdout)["budgets"]] == [1, 0]
+
+
+def test_a_chat_has_a_cost_for_each_message():
+    hub.hub_file(hub.SMOLLM2)
+    theirs = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(hub.SMOLLM2)
+    chat = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "A platypus?"}]
+    result = bpe.budget(chat, theirs, add_generation_prompt=True)
+    expected = theirs.apply_chat_template(chat, add_generation_prompt=True, return_dict=True)
+    assert ids(result.kept) == expected["input_ids"]
+    assert [*result.message_tokens] == [len(theirs.encode(each["content"])) for each in chat]
+    assert "2. user" in on_terminal(result)

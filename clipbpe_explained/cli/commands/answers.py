@@ -49,26 +49,6 @@ def alternatives(tok: Any, text: TextArgument = None) -> Any:
 
 
 @command()
-def budget(
-    tok: Any,
-    text: TextArgument = None,
-    context_length: int | None = Option(None, help="The slots in the row. For CLIP, 77."),
-    syntax: str | None = Option(None, metavar="webui", help="Count as an image web UI does."),
-    fail_on: Annotated[list[str] | None, common.fail_on_option("over-limit")] = None,
-) -> Any:
-    """Show what fits in the model's slots, and what is cut off."""
-    if syntax is not None:
-        counted = bpe.budget(read_input(text), tok, context_length=context_length, syntax=syntax)
-        if len(counted.chunks) > 1:
-            common.fail_if_found(fail_on, {"over-limit": "The prompt needs more than one chunk."})
-        return counted
-    result = bpe.budget(read_input(text), tok, context_length=context_length)
-    if result.dropped:
-        common.fail_if_found(fail_on, {"over-limit": f"Tokens cut off: {len(result.dropped):,}."})
-    return result
-
-
-@command()
 def diff(tok: Any, a: str = Argument(help="One text."), b: str = Argument(help="Another.")) -> Any:
     """Align two texts token by token."""
     return bpe.diff(valid_text(a), valid_text(b), tok)

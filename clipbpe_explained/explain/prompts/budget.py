@@ -1,24 +1,28 @@
 """What a text costs in the model's row of slots, and what does not fit."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import overload
+from typing import Any
 
 import regex
 
+from ...engine.composed import ComposedTokenizer
 from ...errors import InputError, LimitError
 from ...limits import check_count
 from ...loading.choosing import Choice, as_tokenizer
 from ...records import Span, record
 from ...stages.frame import CONTEXT_LENGTH, Frame, frame
-from ...stages.ids import Token
+from ...stages.ids import Origin, Token
 from ...traces.answer import Answer
+from ...traces.chats import Message, TextOrChat, owners, rendered
 from ...traces.trace import Trace
-from ...wording import counted, quote, quote_token
+from ...wording import counted, quote, quote_token, series
 from ..typed_words import places_in, word_spans
 from .ports import transformers_notes
-from .webui import WebUiBudget, read_prompt
+from .webui import IN_CHUNKS, NO_CHUNKS, WebUiBudget, has_chunks, read_prompt
 
 MAX_SLOTS = 1_000_000
 
@@ -66,44 +70,99 @@ class Budget(Answer):
     phrases: tuple[Cost, ...]
     """Each includes the comma that ends it."""
     notes: tuple[str, ...]
+    messages: tuple[Message, ...] = ()
+    """If the text is a chat, where each message is in it."""
+    message_tokens: tuple[int, ...] = ()
+    """What each of those costs. The rest of `used` is the template's."""
+
+    @property
+    def fits(self) -> bool:
+        """Whether nothing is cut off."""
+        return not self.dropped
 
 
-@overload
+@record
+class PipelineBudget(Answer):
+    """One text in each of several tokenizers, such as Flux's CLIP and T5."""
+
+    view_module = "prompts"
+    budgets: tuple[Budget | WebUiBudget, ...]
+
+    @property
+    def fits(self) -> bool:
+        """Whether it fits in every one."""
+        return all(each.fits for each in self.budgets)
+
+
 def budget(
-    text: str, tokenizer: Choice = None, *, context_length: int | None = None, syntax: None = None
-) -> Budget: ...
-@overload
-def budget(
-    text: str, tokenizer: Choice = None, *, context_length: int | None = None, syntax: str
-) -> WebUiBudget: ...
-def budget(
-    text: str,
-    tokenizer: Choice = None,
+    text: TextOrChat,
+    tokenizer: Choice | list[Choice] = None,
     *,
     context_length: int | None = None,
     syntax: str | None = None,
-) -> Budget | WebUiBudget:
-    """Fit `text` into the model's row, cutting off what is too much.
+    add_generation_prompt: bool = False,
+) -> Any:
+    """Fit a text or a chat into the model's row, cutting off what is too much. Gives a `Budget`.
 
-    `context_length` is the model's own by default: 77 for CLIP. With `syntax="webui"`, the text
-    is counted as an image-generation web UI counts it.
+    `context_length` is the model's own by default: 77 for CLIP. With `syntax="webui"` or
+    `"comfyui"`, the text is counted as that image front end counts it, in a `WebUiBudget`.
+    A pipeline with several tokenizers, or a list of them, gives a `PipelineBudget`.
 
     >>> [(word.text, word.positions) for word in budget("A firecracker").words]
     [('A', (1,)), ('firecracker', (2, 3, 4))]
     >>> budget("(red fox:1.2) BREAK blue sky", syntax="webui").counter
     77
     """
-    tokenizer = as_tokenizer(tokenizer)
-    if syntax is not None:
-        if context_length not in (None, CONTEXT_LENGTH):
-            raise InputError("A web UI's chunks always have 77 slots. Leave out context_length.")
-        return read_prompt(text, tokenizer, syntax).budget
     if context_length is not None and check_count("context_length", context_length) > MAX_SLOTS:
         raise LimitError(f"context_length is too large. The most is {MAX_SLOTS:,}.")
-    framing, traced = tokenizer.need_row("`budget`", context_length), Trace.run(text, tokenizer)
+    if syntax is not None and context_length not in (None, CONTEXT_LENGTH):
+        raise InputError("A front end's chunks always have 77 slots. Leave out context_length.")
+    tokenizers = _tokenizers(tokenizer)
+    found: list[Budget | WebUiBudget] = []
+    for each in tokenizers:
+        whole, messages, each = rendered(text, each, add_generation_prompt)
+        if syntax is None:
+            found.append(_in_one_row(whole, messages, each, context_length))
+        elif has_chunks(each) or not any(map(has_chunks, tokenizers)):
+            found.append(read_prompt(whole, each, syntax).budget)
+        else:
+            as_typed = _in_one_row(whole, messages, each, None)
+            caution = f"That is for the prompt as typed, with no front end. {NO_CHUNKS}"
+            found.append(replace(as_typed, summary=f"{as_typed.summary} {caution}"))
+    if len(found) == 1:
+        return found[0]
+    lines = "\n".join(f"{each.tokenizer}: {each.summary}" for each in found)
+    return PipelineBudget(lines, series([each.tokenizer for each in found]), "", tuple(found))
+
+
+def _tokenizers(choice: Choice | list[Choice]) -> list[ComposedTokenizer]:
+    if isinstance(choice, str | os.PathLike):
+        from ...loading.recognise import load_all  # slow to import, and CLIP does not need it
+
+        return [*load_all(choice).values()]
+    if not isinstance(choice, list):
+        return [as_tokenizer(choice)]
+    if not choice:
+        raise InputError("The list of tokenizers is empty. Leave it out for CLIP.")
+    return [tokenizer for each in choice for tokenizer in _tokenizers(each)]
+
+
+def _in_one_row(
+    text: str, messages: tuple[Message, ...], tokenizer: ComposedTokenizer, length: int | None
+) -> Budget:
+    framing, traced = tokenizer.need_row("`budget`", length), Trace.run(text, tokenizer)
     found = budget_of(traced, framing.frame(traced.ids))
-    notes = *found.notes, *transformers_notes(text, tokenizer)
-    return replace(found, notes=notes, alphabet=tokenizer.spelling.alphabet)
+    costs, summary = Counter(owners(traced.tokens, messages)), found.summary
+    if messages:
+        summary += f" The template takes {costs[None]:,} of the {found.used:,} tokens."
+    return replace(
+        found,
+        summary=summary,
+        notes=(*found.notes, *transformers_notes(text, tokenizer)),
+        messages=messages,
+        message_tokens=tuple(costs[place] for place in range(len(messages))),
+        alphabet=tokenizer.spelling.alphabet,
+    )
 
 
 def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
@@ -128,7 +187,7 @@ def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
     cut_word = next((word.text for word in words if word.positions and word.dropped), None)
     dropped_text = text[dropped[0].span[0] : dropped[-1].span[1]] if dropped else ""
     return Budget(
-        summary=_summary(kept, dropped, room, dropped_text, cut_word),
+        summary=_unknown(text, kept) + _summary(kept, dropped, room, dropped_text, cut_word),
         used=len(tokens),
         room=room,
         text=text,
@@ -155,14 +214,24 @@ def _word_starts(traced: Trace) -> Iterator[int]:
             yield place
 
 
+def _unknown(text: str, tokens: Sequence[Token]) -> str:
+    """A sentence on the text that the model cannot read, and a space. Empty if there is none."""
+    unknown = [token for token in tokens if token.origin is Origin.UNKNOWN]
+    if not unknown:
+        return ""
+    lost = [*dict.fromkeys(quote(text[slice(*token.span)].strip(), 20) for token in unknown)]
+    return f"Text is lost: in place of {series(lost)}, the model gets its unknown token. "
+
+
 def _summary(
     kept: Sequence[Token], dropped: Sequence[Token], room: int, lost: str, cut_word: str | None
 ) -> str:
     if not dropped:
         spare = f"{room - len(kept):,}" if len(kept) < room else "none"
-        return (
-            f"The text fits: it uses {len(kept):,} of {room:,} token slots, with {spare} to spare."
-        )
+        size = f"{len(kept):,} of {room:,} token slots, with {spare} to spare"
+        if any(token.origin is Origin.UNKNOWN for token in kept):
+            return f"Nothing is cut off: it uses {size}."
+        return f"The text fits: it uses {size}."
     if cut_word is None:
         where = "between words" if kept else "before the first word"
     else:
@@ -182,12 +251,14 @@ def _notes(traced: Trace, row: Frame) -> Iterator[str]:
         )
     if row.pooled_at is None:  # the model is not CLIP
         return
+    front_ends = []
     if weight := _WEIGHT.search(traced.text):
-        yield (
-            f"{quote(weight[0])} looks like prompt syntax, which CLIP reads as ordinary text. "
-            'Image-generation front ends differ: for a web UI\'s count, use syntax="webui" '
-            "(--syntax webui)."
-        )
+        front_ends.append(f"{quote(weight[0])} looks like prompt syntax, which CLIP reads as text.")
+    if row.dropped and row.slots == CONTEXT_LENGTH:
+        front_ends.append(IN_CHUNKS)
+    if front_ends:
+        how = 'Image front ends differ: count with syntax="webui" or "comfyui" (--syntax webui).'
+        yield " ".join([*front_ends, how])
     if row.pooled_at < row.text_at + row.kept:
         end = row.first_end_at
         unless = f" transformers reads slot {end} unless `eos_token_id` is 2." if end else ""

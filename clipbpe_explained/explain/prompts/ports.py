@@ -5,7 +5,6 @@ They all have the same merge table. They differ in the parts around it.
 
 import copy
 import unicodedata
-from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +23,7 @@ from ...loading.choosing import Choice, as_tokenizer
 from ...records import Alphabet, record
 from ...stages.clean import readable_entities
 from ...stages.frame import PAD_ID, frame
+from ...stages.helpers.spans import shared_ends
 from ...stages.ids import END, START
 from ...stages.split import BRANCHES, PATTERN, named_pattern
 from ...traces.answer import Answer, about
@@ -287,11 +287,8 @@ def _port(library: Library, text: str, clip: ComposedTokenizer) -> Port:
 
 def _effect(before: Sequence[str], after: Sequence[str]) -> str:
     """What a departure did, without the pieces that stay the same at the start and the end."""
-    old, new = deque(before), deque(after)
-    while old and new and old[0] == new[0]:
-        del old[0], new[0]
-    while old and new and old[-1] == new[-1]:
-        del old[-1], new[-1]
+    head, tail = shared_ends(before, after)
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
 
     def listed(pieces: Sequence[str]) -> str:
         return series([quote_piece(p, Alphabet.BYTES) for p in pieces], limit=4) or "nothing"

@@ -74,6 +74,11 @@ class WebUiBudget(Answer):
     is_exact: bool = True
     """False if the prompt has syntax that is not modelled, and was counted as ordinary text."""
 
+    @property
+    def fits(self) -> bool:
+        """Whether one chunk is enough."""
+        return len(self.chunks) == 1
+
 
 ChunkSizes = Iterator[tuple[int, Ending]]
 
