@@ -40,6 +40,8 @@ class Cause(StrEnum):
     """A character here has no piece of its own, so each of its bytes is a token."""
     NO_ENTRY = "no_entry"
     """SentencePiece's BPE and tiktoken: the two tokens, joined, are not in the vocabulary."""
+    SYNTAX = "syntax"
+    """An image front end took its own syntax out here, and tokenized each side alone."""
 
 
 # What a summary says after "because", with the cause that explains most first. Each must hold for
