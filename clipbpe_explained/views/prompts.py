@@ -153,7 +153,9 @@ def counter_line(result: WebUiBudget) -> Sentence:
     """The count in a few words, for the explorer."""
     size = f"{count(result.used, 'token')} in {count(len(result.chunks), 'chunk')}"
     if not result.is_exact:
-        return say(strong("The count is not known."), f" Read as ordinary text: {size}.")
+        return say(
+            strong("The count is not known: "), f"some syntax is not modelled. Ignoring it: {size}."
+        )
     if result.counter is None:
         return say(strong(size), ", with nothing cut off.")
     counter = strong(f"{result.counter:,}/{CHUNK * len(result.chunks):,}")

@@ -207,20 +207,10 @@ def parse_comfyui(text: str) -> ParsedPrompt:
     """
     backslashes = {escape.start() for escape in _ESCAPE.finditer(text)}
     masked = _ESCAPE.sub("??", text)  # the same length, and every bracket in it is syntax
-    closes, runs, notes = _closing_brackets(masked), [], []
-    waiting = [(0, len(text), 1.0, True)]  # a stack, as brackets may be too deep for recursion
-    while waiting:
-        start, end, weight, is_divisible = waiting.pop()
-        if not is_divisible:
-            runs.append(
-                WeightedRun([at for at in range(start, end) if at not in backslashes], weight)
-            )
-            continue
-        for left, right in reversed([*_outermost_parts(masked, start, end, closes)]):
-            if masked[left] == "(" and masked[right - 1] == ")":
-                waiting.append((*_inside(masked, left + 1, right - 1, weight), True))
-            else:
-                waiting.append((left, right, weight, False))
+    runs, notes = [], []
+    for start, end, weight in _comfyui_stretches(masked):
+        if positions := [at for at in range(start, end) if at not in backslashes]:
+            runs.append(WeightedRun(positions, weight))
     if foreign := _NOT_IN_COMFYUI.search(text):
         notes.append(f"In ComfyUI, {quote(foreign[0])} is ordinary text, and costs tokens.")
     if any(masked[at] in "()" for run in runs for at in run.positions):
@@ -228,37 +218,36 @@ def parse_comfyui(text: str) -> ParsedPrompt:
     return ParsedPrompt(runs, _found(_EMBEDDING, text), notes)
 
 
-def _closing_brackets(text: str) -> dict[int, int]:
-    """Where each opening bracket is closed, if it is."""
+def _comfyui_stretches(text: str) -> Iterator[tuple[int, int, float]]:
+    """The start, the end and the weight of each run. A loop, as brackets may nest very deeply."""
     opened, closes = [], {}
     for at, character in enumerate(text):
         if character == "(":
             opened.append(at)
         elif character == ")" and opened:
-            closes[opened.pop()] = at
-    return closes
-
-
-def _outermost_parts(text: str, start: int, end: int, closes: dict[int, int]) -> Iterator[Span]:
-    """Cut a stretch around its outermost brackets. One that is not closed takes all the rest."""
-    at, depth = start, 0
-    while at < end:
-        if text[at] == "(" and depth == 0:
-            if start < at:
-                yield start, at
-            start = min(closes.get(at, end) + 1, end)
-            yield at, start
-            at = start
-        else:  # a stray closing bracket makes the depth negative, until an opening one undoes that
+            closes[opened.pop()] = at + 1
+    groups = [(len(text), len(text), 1.0)]  # where its text ends, where it ends, and its weight
+    start = at = depth = 0
+    while groups:
+        text_end, end, weight = groups[-1]
+        if at == text_end:
+            yield start, at, weight
+            start = at = end
+            groups.pop()
+        elif text[at] == "(" and depth == 0:
+            yield start, at, weight
+            start, at = at, min(closes.get(at, text_end), text_end)
+            if text[at - 1] == ")":  # a last ")" also does for a bracket that was never closed
+                groups.append(_group(text, start + 1, at, weight))
+                start = at = start + 1
+        else:  # a stray ")" makes the depth negative, and the next "(" only undoes that
             depth += {"(": 1, ")": -1}.get(text[at], 0)
             at += 1
-    if start < end:
-        yield start, end
 
 
-def _inside(text: str, start: int, end: int, weight: float) -> tuple[int, int, float]:
-    """The start, the end and the weight of the text between two brackets."""
-    if number := _AFTER_LAST_COLON.match(text, start + 1, end):
+def _group(text: str, start: int, end: int, weight: float) -> tuple[int, int, float]:
+    """A number after the last colon is the weight, unless the colon is the first character."""
+    if number := _AFTER_LAST_COLON.match(text, start + 1, end - 1):
         with suppress(ValueError):
-            return start, number.start(), float(number[1])
-    return start, end, weight * EMPHASIS
+            return number.start(), end, float(number[1])
+    return end - 1, end, weight * EMPHASIS

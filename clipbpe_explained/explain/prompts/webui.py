@@ -72,7 +72,7 @@ class WebUiBudget(Answer):
     detail: str = ""
     """The end of the summary, which says how the counter adds up. Empty for one open chunk."""
     is_exact: bool = True
-    """False if the prompt has syntax that is not modelled, and was counted as ordinary text."""
+    """False if the prompt has syntax that is not modelled. The count ignores its meaning."""
 
     @property
     def fits(self) -> bool:
@@ -248,7 +248,7 @@ def _with_summary(found: WebUiBudget, dialect: Dialect) -> WebUiBudget:
     size = f"{counted(found.used, 'token')} in {counted(len(found.chunks), 'chunk')}"
     if not found.is_exact:
         unknown = f"{dialect.name}'s count is not known, as some of the syntax is not modelled."
-        return replace(found, summary=f"{unknown} Read as ordinary text, it gives {size}.")
+        return replace(found, summary=f"{unknown} Ignoring that, it makes {size}.")
     if found.counter is None:
         return replace(found, summary=f"{dialect.name} makes {size}, and cuts nothing off.")
     shows = f"{dialect.name} shows {found.counter:,}/{CHUNK * len(found.chunks):,} for {size}"
