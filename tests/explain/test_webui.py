@@ -234,4 +234,5 @@ def test_the_syntax_explains_the_cuts_between_runs(tok, dialect):
     prompt = webui.read_prompt("sun(flower:1.2), solarpunk", tok, dialect)
     said = [prompt.boundary(index).sentences[0] for index in range(4)]
     assert "takes out “(”" in said[0] and "takes out “:1.2)”" in said[1]
+    assert prompt.boundary(0).causes == ("syntax",)
     assert "Whitespace" in said[2] and prompt.boundary(3).causes[0] == "no_rule"

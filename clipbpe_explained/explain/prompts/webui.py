@@ -161,7 +161,7 @@ class Prompt:
         syntax = self.trace.text[left.span[1] : right.span[0]].strip()
         cut = f"takes out {quote(syntax)}" if syntax else "cuts the prompt at this bracket"
         sentence = f"The front end {cut}, and tokenizes the text on each side alone."
-        return Boundary(index, left, right, (Cause.PATTERN,), (sentence,))
+        return Boundary(index, left, right, (Cause.SYNTAX,), (sentence,))
 
 
 def read_prompt(
