@@ -13,6 +13,7 @@ from .explain.prompts.budget import budget as budget
 from .explain.prompts.diff import diff as diff
 from .explain.prompts.ports import ports as ports
 from .explain.tracing import trace as trace
+from .explain.verify import verify as verify
 from .explain.vocabulary import lookup as lookup
 from .explain.vocabulary import search as search
 from .explain.vocabulary import similar as similar

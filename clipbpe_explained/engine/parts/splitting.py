@@ -1,6 +1,6 @@
 """Splitting cuts cleaned text into words. No token ever crosses one of these cuts."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -217,6 +217,18 @@ class Splitting:
                 steps = self.steps(Tracked.typed(text))
                 return [step.text for step in steps if isinstance(step, Word)]
         return words
+
+    def edited(self, edit: Callable[[str], str]) -> "Splitting":
+        """A what-if: these parts, with the text of each pattern edited. Sets may then nest."""
+        parts = [*self.parts]
+        for place, part in enumerate(parts):
+            if (
+                isinstance(part, Cutter)
+                and (new := edit(part.pattern.pattern)) != part.pattern.pattern
+            ):
+                flags = part.pattern.flags & regex.IGNORECASE | regex.VERSION1
+                parts[place] = replace(part, pattern=regex.compile(new, flags))
+        return Splitting(*parts)
 
     def rules_out(self, data: bytes, *, ends_word: bool) -> str | None:
         """A proof that no word has a piece with these bytes, if there is one."""

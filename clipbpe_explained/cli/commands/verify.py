@@ -1,0 +1,45 @@
+"""`clipbpe verify`: checking a tokenizer that is written in any language."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import clipbpe_explained as bpe
+
+from ...errors import InputError
+from ...io.disk import new_file
+from .. import common
+
+
+@common.command()
+def verify(
+    tok: Any,
+    program: Annotated[list[str] | None, Argument(help="After --, such as: node port.js")] = None,
+    texts: Annotated[list[str] | None, Option(metavar="FILE", help="Your own texts too.")] = None,
+    waive: Annotated[list[str] | None, Option(metavar="STAGE", help="Allow its faults.")] = None,
+    entries: int | None = Option(None, help="Try only so many entries of the vocabulary."),
+    seconds: float = Option(10, help="How long one text may take."),
+    cases: str | None = common.output_option(help="Write the texts and their ids as JSON Lines."),
+    force: common.ForceOption = False,
+) -> Any:
+    """Find where a program's ids differ. It reads a JSON string a line, and writes a JSON list."""
+    from ...explain.verify import cases as right_ids
+
+    if not program and cases is None:
+        raise InputError("Name a program, as in `clipbpe verify -- node port.js`, or use --cases.")
+    own = common.input_paths(texts) if texts else []
+    if cases is not None:
+        found = right_ids(tok, own, entries)
+        with new_file(cases, overwrite=force) as file:
+            for text, ids in found.items():
+                print(json.dumps({"text": text, "ids": ids}), file=file)
+        common.say_saved(cases)
+    if not program:
+        raise Exit
+    result = bpe.verify(
+        program, tok, texts=own, waive=waive or (), entries=entries, seconds=seconds
+    )
+    if not result.passed:
+        common.failures.append("The program's ids differ.")
+    return result

@@ -1,0 +1,201 @@
+"""From the texts that someone's tokenizer gets wrong to its few faults, each with a short text."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import field, replace
+
+import regex
+
+from ...engine.composed import NO_FRAMING, ComposedTokenizer
+from ...records import Alphabet, record
+from ...stages.merge import MergeStep
+from ...traces.trace import Trace
+from ..guarded import shrink
+from ..rules import cuts
+from .slips import LONG_ROW, Imitation, Slip, slips
+
+Reply = list[int] | str
+"""Their ids, or else a sentence on why there are none. Its kind comes before the first colon."""
+
+CLOSE_LOOKS = 12
+"""How many texts of each kind are shrunk, and searched for a slip."""
+SHRINKING_TRIES = 300
+
+
+@record
+class Failure:
+    """One fault, on the shortest text that was found to show it."""
+
+    text: str
+    got: list[int] | None
+    """None if there was an `error`."""
+    expected: list[int]
+    stage: str
+    """The first that can account for it: clean, split, bytes, merge (also for WordPiece's
+    matching), ids or frame. It is "run" for an `error`."""
+    count: int
+    """How many of the texts show it."""
+    slip: str = ""
+    """A mistake with which our own stages give `got`, and change no text that was right."""
+    error: str = ""
+    """An exception, an endless loop, a crash, or a result that is not a list of ids."""
+    got_pieces: tuple[str | None, ...] = field(default=(), repr=False)
+    expected_pieces: tuple[str, ...] = field(default=(), repr=False)
+    merges: tuple[MergeStep, ...] = field(default=(), repr=False)
+    """Our merges, if the fault is in merging."""
+    not_taken: MergeStep | None = field(default=None, repr=False)
+    """The first of `merges` that joins across a boundary which `got` has."""
+
+
+class Examination:
+    """Adds slips to an imitation of their tokenizer, until no slip explains any more texts.
+
+    What is left is judged against that imitation, so that one fault does not hide another.
+    `ask` gives their reply to a text, or None if it is not known.
+    """
+
+    def __init__(self, tokenizer: ComposedTokenizer, ask: Callable[[str], Reply | None]) -> None:
+        self.real, self.ask = tokenizer, ask
+        self.imitation = Imitation(tokenizer.replaced(framing=NO_FRAMING))
+        self.right: list[str] = []
+        self.wrong: list[str] = []
+        self._named: dict[str, Failure] = {}
+
+    def failures(self, texts: Sequence[str]) -> list[Failure]:
+        """Every fault that `texts` show."""
+        for text in texts:
+            (self.wrong if self._fails(text) else self.right).append(text)
+        groups = None
+        while groups is None:
+            groups = self._groups()
+        rest = [self._failure(same[0], stage, len(same)) for (stage, _), same in groups.items()]
+        return [*self._named.values(), *rest]
+
+    def _fails(self, text: str) -> bool:
+        got = self.ask(text)
+        return got is not None and got != self.real.ids(text) and got != self.imitation.ids(text)
+
+    def _groups(self) -> dict[tuple[str, str], list[str]] | None:
+        """The wrong texts by kind. None if a slip turns up, after which there are fewer."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for text in self.wrong:
+            if len(groups.get(self._kind(text), ())) < CLOSE_LOOKS:
+                text = self._shrunk(text)
+                if text not in groups.get(self._kind(text), ()) and self._name_slip(text):
+                    return None
+            groups.setdefault(self._kind(text), []).append(text)
+        return groups
+
+    def _shrunk(self, text: str) -> str:
+        """A part of `text`, or else one of its cleaned words, that fails in the same way."""
+        error, tries = _kind_of_error(self.ask(text)), iter(range(SHRINKING_TRIES, 0, -1))
+
+        def still_fails(part: str) -> bool:
+            is_wrong = next(tries, 0) > 0 and self._fails(part)
+            return is_wrong and _kind_of_error(self.ask(part)) == error
+
+        words = self.real.plain_words(text)
+        return str(shrink((next(filter(still_fails, words[:20]), text),), still_fails)[0])
+
+    def _name_slip(self, text: str) -> bool:
+        """Of the slips that give their ids and spoil no right text, keep the one that does most."""
+        got = self.ask(text)
+        if not isinstance(got, list):
+            return False
+
+        def explained(slip: Slip, texts: list[str]) -> list[str]:
+            return [each for each in texts if slip.imitation.ids(each) == self.ask(each)]
+
+        fitting = [s for s in slips(self.real, self.imitation, text, got) if explained(s, [text])]
+        for slip in sorted(fitting, key=lambda slip: -len(explained(slip, self.wrong[:1000]))):
+            if all(explained(slip, [each]) for each in self.right):
+                fixed = dict.fromkeys(explained(slip, self.wrong))
+                self.imitation, self.right = slip.imitation, [*self.right, *fixed, text]
+                self.wrong = [each for each in self.wrong if each not in fixed]
+                name = regex.sub(
+                    r"\d[\d,]*", "", slip.sentence
+                )  # a later cutoff corrects the first
+                count = len(fixed) + (self._named[name].count if name in self._named else 0)
+                failure = self._failure(text, slip.stage, max(count, 1))
+                self._named[name] = replace(failure, slip=slip.sentence)
+                return True
+        return False
+
+    def _kind(self, text: str) -> tuple[str, str]:
+        """The first stage that can account for their reply, and what else tells faults apart."""
+        got, tokenizer = self.ask(text), self.imitation.tokenizer
+        if not isinstance(got, list):
+            return "run", _kind_of_error(got)
+        expected = self.imitation.ids(text) or []
+        if not text or (len(got) >= LONG_ROW and got == expected[: len(got)]):
+            return "frame", ""
+        # Two experiments: is it right if we do the cleaning for it, or the splitting?
+        cleaned, words = self.real.cleaning.apply(text), tokenizer.plain_words(text)
+        is_same_text = cleaned != text and self.real.ids(cleaned) == self.real.ids(text)
+        if is_same_text and not self._fails(cleaned):
+            return "clean", ""
+        if not words or (len(words) > 1 and not any(map(self._fails, words))):
+            return "split", ""
+        return self._stage_in_word(*map(self.imitation.unframed, (got, expected))), ""
+
+    def _stage_in_word(self, got: list[int], expected: list[int]) -> str:
+        """Compare what the two lists of ids spell."""
+        tokenizer = self.imitation.tokenizer
+        if not all(id in tokenizer.pieces for id in got):
+            return "ids"
+        spelling = tokenizer.spelling
+        theirs, ours = ([tokenizer.pieces[id] for id in ids] for ids in (got, expected))
+        spelled, wanted = (b"".join(map(spelling.data, pieces)) for pieces in (theirs, ours))
+        if spelled == wanted:
+            same_words = _word_marks(theirs, tokenizer) == _word_marks(ours, tokenizer)
+            return "merge" if same_words else "split"
+        if tokenizer.model.unknown in (*theirs, *ours):
+            return "merge"
+        if spelled in wanted:  # it has lost a character, or else part of a word
+            return "merge" if spelled else "clean"
+        if _skeleton(spelled) == _skeleton(wanted):
+            return "clean"
+        if spelling.alphabet is Alphabet.BYTES and regex.search(b"[^!-~]", wanted):
+            return "ids" if self._fails("a") else "bytes"  # ! to ~ are their own symbols
+        return "ids"
+
+    def _failure(self, text: str, stage: str, count: int) -> Failure:
+        got, real = self.ask(text), self.real
+        expected = real.ids(text)
+        pieces = tuple(real.pieces[id] for id in expected)
+        if not isinstance(got, list):
+            return Failure(text, None, expected, stage, count, "", str(got), (), pieces)
+        theirs = tuple(map(real.pieces.get, got))
+        failure = Failure(text, got, expected, stage, count, "", "", theirs, pieces)
+        if stage != "merge" or len(real.plain_words(text)) != 1 or len(text) > 200:
+            return failure
+        merges = tuple(Trace.run(text, real).merges)
+        made = [self.imitation.tokenizer.pieces.get(id, "") for id in self.imitation.unframed(got)]
+        boundaries = set(cuts(made, real.spelling))
+        ruled_out = (step for step in merges if boundaries - set(cuts(step.after, real.spelling)))
+        if b"".join(map(real.spelling.data, made)) != b"".join(map(real.spelling.data, pieces)):
+            return replace(failure, merges=merges)
+        return replace(failure, merges=merges, not_taken=next(ruled_out, None))
+
+
+def _kind_of_error(reply: Reply | None) -> str:
+    return reply.partition(":")[0] if isinstance(reply, str) else ""
+
+
+def _word_marks(pieces: list[str], tokenizer: ComposedTokenizer) -> int:
+    """How many words these pieces make, if `</w>` or `##` tells."""
+    prefix, suffix = tokenizer.spelling.prefix, tokenizer.spelling.suffix
+    if not (prefix or suffix):
+        return 1
+    return sum(p.endswith(suffix) and not (prefix and p.startswith(prefix)) for p in pieces)
+
+
+def _skeleton(data: bytes) -> str:
+    """A text without anything that cleaning is known to change: case, accents, spaces, controls."""
+    text = unicodedata.normalize("NFKD", data.decode(errors="backslashreplace")).casefold()
+    return regex.sub(r"[\p{M}\p{Z}\p{C}]", "", text)
+
+
+def diagnose(text: str, got: list[int], tokenizer: ComposedTokenizer) -> Failure:
+    """The fault behind one wrong result, for a `text` that is already as short as it can be."""
+    return Examination(tokenizer, {text: got}.get).failures([text])[0]

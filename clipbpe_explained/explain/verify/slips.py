@@ -1,0 +1,268 @@
+"""Mistakes that people make when they write a tokenizer. Each is a what-if, and is run for real."""
+
+import copy
+import html
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations, pairwise
+from typing import Any, NamedTuple, Self
+
+import ftfy
+import regex
+
+from ...engine.composed import NO_ADDED_TOKENS, ComposedTokenizer
+from ...engine.fast.queue import merged
+from ...engine.mappings import Subset
+from ...engine.parts import cleaning
+from ...engine.parts.framing import Framing
+from ...engine.parts.merges import Merges
+from ...engine.parts.splitting import AT_WHITESPACE, Splitting
+from ...errors import Error
+from ...records import Pair
+from ...stages.clean import collapse_whitespace
+from ...stages.merge import join
+from ...wording import series
+from ..prompts import ports
+
+Symbols = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Imitation:
+    """Our tokenizer with some slips. One inside BPE replaces how it `spell`s or `merge`s a word."""
+
+    tokenizer: ComposedTokenizer
+    spell: Callable[[Merges, str], Symbols] | None = None
+    merge: Callable[[Merges, Symbols], Symbols] | None = None
+    shift: int = 0
+    """What is added to each id."""
+
+    def replaced(self, **parts: Any) -> Self:
+        return replace(self, tokenizer=self.tokenizer.replaced(**parts))
+
+    def ids(self, text: str) -> list[int] | None:
+        """The ids of `text`, framed. None if these slips leave it with no ids."""
+        framing = self.tokenizer.framing
+        try:
+            ids = [id + self.shift for id in self._bare_ids(text)]
+        except (Error, KeyError):
+            return None
+        if framing.length:
+            return list(framing.frame(ids).row)
+        return [*framing.before, *ids, *framing.after]
+
+    def _bare_ids(self, text: str) -> list[int]:
+        rules = self.tokenizer.rules
+        if rules is None or not (self.spell or self.merge):
+            return self.tokenizer.ids(text)
+        ids = []
+        for word in self.tokenizer.words(text):
+            if not isinstance(word, str):
+                ids.append(word.id)
+            elif rules.is_whole(word):
+                ids += rules.ids(word)
+            else:
+                symbols = self.spell(rules, word) if self.spell else rules.spelling.symbols(word)
+                ids += [rules.vocab[piece] for piece in (self.merge or _by_rank)(rules, symbols)]
+        return ids
+
+    def unframed(self, ids: list[int]) -> list[int]:
+        """`ids`, with the slips in framing and numbering undone."""
+        framing = self.tokenizer.framing
+        around = {*framing.before, *framing.after, framing.pad}
+        return [id - self.shift for id in ids if id not in around]
+
+
+class Slip(NamedTuple):
+    stage: str
+    sentence: str
+    imitation: Imitation
+
+
+def slips(real: ComposedTokenizer, so_far: Imitation, text: str, got: list[int]) -> Iterator[Slip]:
+    """`so_far` with one more slip, for each slip that might turn `text` into `got`."""
+    tokenizer, expected = so_far.tokenizer, so_far.ids(text) or []
+    for sentence, framing in _framings(real.framing, tokenizer.framing, text, got):
+        yield Slip("frame", sentence, so_far.replaced(framing=framing))
+    for sentence, fixes in _cleanings(tokenizer.cleaning):
+        yield Slip("clean", sentence, so_far.replaced(cleaning=cleaning.Cleaning(fixes)))
+    for sentence, parts in _splittings(tokenizer):
+        yield Slip("split", sentence, so_far.replaced(**parts))
+    for library in ports.LIBRARIES if real.is_original_clip else ():
+        for each in library.departures:
+            yield Slip(each.stage, each.sentence, so_far.replaced(**_parts_of(each, tokenizer)))
+    if rules := tokenizer.rules:
+        yield from _in_bpe(so_far, rules, text, got, expected)
+    elif prefix := tokenizer.spelling.prefix:
+        model = copy.copy(tokenizer.model)
+        model.spelling = replace(model.spelling, prefix="")
+        sentence = f"It does not put “{prefix}” before a piece that continues a word."
+        yield Slip("merge", sentence, so_far.replaced(model=model))
+    for theirs, ours in zip(so_far.unframed(got)[:1], so_far.unframed(expected), strict=False):
+        shifted = replace(so_far, shift=so_far.shift + theirs - ours)
+        yield Slip("ids", f"Its ids are all off by {shifted.shift:+}.", shifted)
+
+
+def _parts_of(departure: ports.Departure, tokenizer: ComposedTokenizer) -> dict[str, Any]:
+    """The parts that one departure of a known port of CLIP replaces."""
+    port = ports.as_port(tokenizer, [departure])
+    names = ({"specials": "model", "cut_out": "added"}.get(name, name) for name in departure.parts)
+    return {name: getattr(port, name) for name in names}
+
+
+def _framings(
+    real: Framing, so_far: Framing, text: str, got: list[int]
+) -> Iterator[tuple[str, Framing]]:
+    """What it gives for the empty text is what it puts around every text."""
+    if text:
+        if len(got) >= LONG_ROW:
+            yield f"It cuts a long text to {len(got)} ids.", replace(so_far, length=len(got))
+        return
+    row, around, pads = Framing(), got, ""
+    if len(got) >= LONG_ROW:
+        row, pads = Framing(length=len(got), pad=got[-1]), f", then pads with {got[-1]}"
+        around = [id for id in dict.fromkeys(got) if id != row.pad or id in real.after]
+    for cut in (len(real.before), *range(len(around) + 1)):
+        before, after = around[:cut], around[cut:]
+        sentence = f"It puts {before} before a text's ids and {after} after them{pads}."
+        yield sentence, replace(row, before=before, after=after)
+
+
+LONG_ROW = 16
+"""No model has as many start and end tokens, or a shorter row."""
+
+_LOWER = cleaning.Fix("lower-casing", str.lower)
+_CLIP_FIXES = (
+    cleaning.Fix("ftfy's repairs", ftfy.fix_text),
+    cleaning.Fix("the second decoding of HTML entities", html.unescape),
+    cleaning.Fix("the first decoding of HTML entities", html.unescape),
+    cleaning.Fix("tidying whitespace", lambda text: collapse_whitespace(text.strip())),
+    _LOWER,
+)
+_EXTRA_FIXES = {
+    "It lower-cases the text.": _LOWER,
+    "It strips whitespace from the ends.": cleaning.Fix("strip", str.strip),
+    "It turns each run of whitespace into one space.": cleaning.ONE_SPACE,
+    "It adds a space before the text.": cleaning.prepending(" ", if_missing=True),
+    "It normalizes the text to NFC.": cleaning.NFC,
+    "It normalizes the text to NFKC.": cleaning.NFKC,
+}
+
+
+def _cleanings(so_far: cleaning.Cleaning) -> Iterator[tuple[str, Sequence[cleaning.Fix]]]:
+    """Without each run of neighbouring fixes, short runs first. Then with one fix more."""
+    fixes = _CLIP_FIXES if so_far.is_clips else so_far.fixes
+    for start, end in sorted(combinations(range(len(fixes) + 1), 2), key=lambda at: at[1] - at[0]):
+        skipped = series([fix.name for fix in fixes[start:end]])
+        yield f"It leaves out {skipped}.", (*fixes[:start], *fixes[end:])
+    for sentence, fix in _EXTRA_FIXES.items():
+        yield sentence, (*fixes, fix)
+
+
+_DIGITS = r"(?<=\(\?P<(?:number|digits|short_number)>)( \?)?[^)]*"
+_PATTERN_EDITS = {
+    "It keeps a run of digits together.": (_DIGITS, r"\1\\p{N}+"),
+    "It makes each digit a word of its own.": (_DIGITS, r"\\p{N}"),
+    "It takes only a to z as letters.": (r"\\p\{L\}", "[a-zA-Z]"),
+    "It takes only 0 to 9 as digits.": (r"\\p\{N\}", "[0-9]"),
+    "It takes only decimal digits as numbers, not “½” or “²”.": (r"\\p\{N\}", r"\\d"),
+    "It takes combining marks as letters.": (r"\\p\{L\}", r"[\\p{L}\\p{M}]"),
+    "Its pattern lacks the contractions, such as “'s”.": (r"\(\?P<contraction>.*?\|(?=\(\?P)", ""),
+    "Its pattern ignores case, and so takes “'S” as a contraction.": ("^", "(?i-f)"),
+    "Its pattern lacks the special tokens.": (r"\(\?P<special>.*?\|(?=\(\?P)", ""),
+    "A run of spaces does not leave its last one to the next word.": (r"\(\?!\\S\)", ""),
+}
+
+
+def _splittings(tokenizer: ComposedTokenizer) -> Iterator[tuple[str, dict[str, Any]]]:
+    for sentence, (old, new) in _PATTERN_EDITS.items():
+        yield sentence, {"splitting": tokenizer.splitting.edited(partial(regex.sub, old, new))}
+    yield "It cuts words at whitespace only.", {"splitting": AT_WHITESPACE}
+    yield "It does not cut the text into words.", {"splitting": Splitting()}
+    yield "It takes special tokens as ordinary text.", {"added": NO_ADDED_TOKENS}
+
+
+def _in_bpe(
+    so_far: Imitation, rules: Merges, text: str, got: list[int], expected: list[int]
+) -> Iterator[Slip]:
+    tokenizer = so_far.tokenizer
+    for sentence, spell in _SPELLING.items():
+        yield Slip("bytes", sentence, replace(so_far, spell=spell))
+    for sentence, merge in _MERGING.items():
+        yield Slip("merge", sentence, replace(so_far, merge=merge))
+    if rules.by_piece:  # it has no table to misread
+        return
+    banned = {"It never uses the rule of rank 0. Is 0 taken for false?": rules.table.first(1)}
+    if "#" in text:
+        comments = [pair for pair in rules.ranks if pair[0].startswith("#")]
+        banned["It skips the rules that start with “#”, as if they were comments."] = comments
+    for sentence, pairs in banned.items():
+        yield Slip("merge", sentence, replace(so_far, tokenizer=tokenizer.without(*pairs)))
+    for word in tokenizer.plain_words(text)[:1]:
+        for pair in rules.run(rules.spelling.symbols(word), rules.ranks)[1]:
+            fewer = replace(so_far, merge=partial(_by_rank, below=rules.ranks[pair]))
+            yield Slip("merge", CUTOFF.format(rules.ranks[pair]), fewer)
+    # Where the special tokens follow the last rule, their ids say how many rules it has read.
+    moved = max(so_far.unframed(got), default=0) - max(so_far.unframed(expected), default=0)
+    for cutoff in rules.cutoff + moved, rules.cutoff + 1, rules.cutoff + 2, len(rules.table):
+        if 0 <= cutoff <= len(rules.table) and cutoff != rules.cutoff:
+            other = tokenizer.with_merges(cutoff).replaced(framing=tokenizer.framing)
+            yield Slip("merge", CUTOFF.format(cutoff), replace(so_far, tokenizer=other, merge=None))
+
+
+CUTOFF = "It has the wrong cutoff: it uses the first {:,} rules of the table."
+
+
+def _low_bytes(encoding: str, width: int, rules: Merges, word: str) -> Symbols:
+    *symbols, last = list(rules.spelling.piece(word.encode(encoding)[::width]))
+    return [*symbols, last + rules.spelling.suffix]
+
+
+_SPELLING: dict[str, Callable[[Merges, str], Symbols]] = {
+    "It does not add “</w>” to a word's end.": lambda rules, word: rules.spelling.letters(word),
+    "It takes UTF-16 units for UTF-8 bytes.": partial(_low_bytes, "utf-16-le", 2),
+    "It takes code points for UTF-8 bytes.": partial(_low_bytes, "utf-32-le", 4),
+}
+
+
+def _by_rank(rules: Merges, symbols: Symbols, below: int | None = None) -> Symbols:
+    ranks = rules.ranks
+    if below is not None:
+        ranks = Subset(ranks, lambda pair, rank: rank < below)
+    return merged(symbols, ranks, one_place=rules.one_place, prefix=rules.spelling.prefix)
+
+
+def _choosing(choose: Callable[..., Pair | None], rules: Merges, symbols: Symbols) -> Symbols:
+    """Merging, in which `choose` picks from the rank of each pair that has a rule."""
+    while ranks := {pair: rules.ranks[pair] for pair in pairwise(symbols) if pair in rules.ranks}:
+        if (pair := choose(ranks)) is None:
+            break
+        symbols, _ = join(symbols, pair)
+    return symbols
+
+
+def _unless_zero(ranks: dict[Pair, int]) -> Pair | None:
+    return min(ranks, key=ranks.__getitem__) if all(ranks.values()) else None
+
+
+def _longest_match(rules: Merges, symbols: Symbols) -> Symbols:
+    pieces = []
+    while symbols:
+        ends = range(min(len(symbols), 200), 0, -1)
+        end = next((end for end in ends if "".join(symbols[:end]) in rules.vocab), 1)
+        pieces.append("".join(symbols[:end]))
+        symbols = symbols[end:]
+    return pieces
+
+
+_MERGING: dict[str, Callable[[Merges, Symbols], Symbols]] = {
+    "It takes the longest entry that fits, and does not follow the ranks.": _longest_match,
+    "It merges the leftmost pair that has a rule, whatever its rank.": partial(
+        _choosing, lambda ranks: next(iter(ranks))
+    ),
+    "It merges the pair of highest rank, not lowest.": partial(
+        _choosing, lambda ranks: max(ranks, key=ranks.get)
+    ),
+    "It stops at the rule of rank 0. Is 0 taken for false?": partial(_choosing, _unless_zero),
+}
