@@ -167,12 +167,12 @@ def test_the_example_steps_and_the_box_takes_typing_before_python_is_there(host,
     expect(page.get_by_text("Out of date")).to_be_hidden()
 
 
-@pytest.mark.parametrize("missing", [WASM, "**/ftfy-*", "**/pyodide.mjs", "**/link.js"])
+@pytest.mark.parametrize("missing", [WASM, "**/ftfy-*", "**/pyodide.asm.mjs", "**/link.js"])
 def test_a_failed_download_says_so(host, page, missing):
     page.context.route(missing, lambda route: route.fulfill(status=404))
     page.goto(host.url)
-    expect(page.locator("#failure")).to_contain_text("could not be downloaded", use_inner_text=True)
     expect(page.get_by_role("button", name="Try again")).to_be_visible()
+    expect(page.locator("#failure")).to_contain_text("could not be downloaded")
 
 
 def test_each_model_is_loaded_when_chosen_and_has_its_licence(running):
@@ -219,6 +219,20 @@ def test_the_pictures_are_those_on_show(running, original):
     running.locator(".cb-stepper").first.press("ArrowRight")
     assert "firecracker: step 3" in saved("This step")
     assert {*map(str, original.encode("a firecracker"))} <= {*saved("The tokens")}
+
+
+def test_tab_reaches_every_part_in_order(running, original):
+    follow(running, "text=a+platypus")
+    shows_ids(running, original.encode("a platypus"))
+    running.get_by_role("link", name="Start the course").focus()
+    reached = []
+    for _ in range(25):
+        running.keyboard.press("Tab")
+        reached.append(running.locator(":focus").evaluate("(it) => it.ariaLabel ?? it.innerText"))
+        if reached[-1] == "This step":
+            break
+    wanted = ["Copy link", "tokenizer", "examples", "syntax", "text", "Next", "This step"]
+    assert [name for name in reached if name in wanted] == wanted
 
 
 @pytest.mark.parametrize(

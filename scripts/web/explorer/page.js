@@ -100,13 +100,18 @@ async function openAddress() {
   typed = null;
   values = link.values ?? site.example.values;
   if (!isReady) {
-    const asInLink = (each) => each && { ...each, value: values[each.name] ?? each.value };
     const controls = site.example.shown.controls.map(asInLink);
     show({ controls, scene: NOT_YET, cursor: [null, 0] });
   }
   const { shown, problem } = await ask({ open: values, file: modelFile(values.tokenizer) });
   draw(shown);
   warn(link.problem ?? problem);
+}
+
+// One of the example's controls, with the link's value. Only Python knows if the others apply.
+function asInLink(control) {
+  if (control?.name !== "text" && control?.name !== "tokenizer") return null;
+  return { ...control, value: values[control.name] };
 }
 
 // If Python has not yet answered the newest text, its word and its step are those of another.

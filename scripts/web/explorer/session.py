@@ -46,6 +46,8 @@ class Session:
                 self.state.answer(request)
         except bpe.Error as error:
             self.problem = str(error)
+        except Exception as error:  # a fault of ours must not end the visit, or leave old tokens up
+            self.state.error = f"This could not be shown, because of a fault: {error!r:.200}"
         if len(self.problem) > MAX_PROBLEM:  # it may quote a link
             self.problem = self.problem[:MAX_PROBLEM] + "…"
         answer = {

@@ -3,23 +3,21 @@
 const plainFetch = fetch;
 let starting;
 
-onmessage = async ({ data }) => {
-  try {
-    if (data.files) {
-      starting = start(data.files, data.menu);
-      await starting;
-    } else {
-      postMessage({ answer: await answer(data.request) });
-    }
-  } catch (error) {
-    fail(error);
+onmessage = ({ data }) => {
+  if (data.files) {
+    starting = start(data.files, data.menu);
+    starting.catch((error) => fail("Python could not be downloaded and started.", error));
+  } else {
+    answer(data.request)
+      .then((json) => postMessage({ answer: json }))
+      .catch((error) => fail("Python has stopped.", error));
   }
 };
 
-function fail(error) {
+function fail(summary, error) {
   console.error(error);
   const lastLine = String(error.message).trim().split("\n").at(-1); // of Python's traceback
-  postMessage({ failure: `Python is not running. ${lastLine}` });
+  postMessage({ failure: `${summary} (${lastLine})` });
 }
 
 async function start({ folder, wheels }, menu) {
@@ -56,7 +54,7 @@ async function answer({ file, ...request }) {
 
 async function download(address, options) {
   const response = await plainFetch(address, options);
-  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  if (!response.ok) throw new Error(`The server answered ${response.status}`);
   return response;
 }
 
@@ -66,7 +64,7 @@ function watchedFetch(address, options) {
   const downloading = download(address, options);
   downloading
     .then((response) => count(response.clone().body.getReader()))
-    .catch(() => fail(new Error(`${name} could not be downloaded. Check your connection.`)));
+    .catch((error) => fail(`${name} could not be downloaded. Check your connection.`, error));
   return downloading;
 }
 
