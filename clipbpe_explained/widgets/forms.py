@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import ipywidgets
+from traitlets import Bool, Enum, Unicode
 
 from ..explain.prompts.diff import diff
 from ..explain.vocabulary import Entry, Search, lookup, search
@@ -15,7 +15,7 @@ from ..views.blocks import Block, Chip, Strip, code, listed, not_shown, say, sec
 from ..views.steps import byte_strip
 from ..views.tokens import id_text, prose
 from ..wording import character_name, count, hex_bytes, visible
-from .controls import SearchBox, TextBox, menu, row
+from .controls import Control, control, menu
 from .lanes import label
 from .page import page, still_page
 from .panel import FormPanel
@@ -25,11 +25,17 @@ from .story import runs
 class Diff(FormPanel):
     """`bpe.diff`, as you type. The traits `a` and `b` are the two texts."""
 
+    a = Unicode()
+    b = Unicode()
+
     def __init__(self, a: str = "a hot dog", b: str = "a hotdog", tokenizer: Choice = None) -> None:
         self._tokenizer = as_tokenizer(tokenizer)
-        first = TextBox(check_text(a, MAX_TRACE_CHARACTERS), "text A")
-        second = TextBox(check_text(b, MAX_TRACE_CHARACTERS), "text B")
-        super().__init__([row(first), row(second)], a=first, b=second)
+        check_text(a, MAX_TRACE_CHARACTERS)
+        check_text(b, MAX_TRACE_CHARACTERS)
+        super().__init__(a=a, b=b)
+
+    def _form(self) -> list[Control]:
+        return [control("text", "a", self.a, "text A"), control("text", "b", self.b, "text B")]
 
     def static_view(self) -> Showable:
         return diff(self.a, self.b, self._tokenizer)
@@ -46,23 +52,31 @@ MATCHES = {"contains": "substring", "is exactly": "text", "regex": "regex"}
 class Vocabulary(FormPanel):
     """`bpe.search` and `bpe.lookup`. Its traits are `query`, `match` and `whole_words`."""
 
+    query = Unicode()
+    match = Enum([*MATCHES.values()], "substring")
+    whole_words = Bool()
+
     def __init__(self, query: str = "", tokenizer: Choice = None) -> None:
         self._tokenizer = as_tokenizer(tokenizer)
         self._page, self._opened = 1, None
-        box = SearchBox(check_text(query), description="search").add_class("clipbpe-text")
-        match = menu("match", MATCHES, "substring")
-        whole = ipywidgets.Checkbox(description="whole words", indent=False)
-        super().__init__([row(box, match, whole)], query=box, match=match, whole_words=whole)
+        super().__init__(query=check_text(query))
+
+    def _form(self) -> list[Control]:
+        return [
+            control("search", "query", self.query, "search"),
+            menu("match", self.match, MATCHES),
+            control("tick", "whole_words", self.whole_words, "whole words"),
+        ]
 
     def static_view(self) -> Search:
-        options = {"match": self.match, "whole_words": self.whole_words, "page": self._page}
-        return search(self.query, self._tokenizer, page_size=PAGE_SIZE, **options)
+        options: dict[str, Any] = {"match": self.match, "whole_words": self.whole_words}
+        return search(self.query, self._tokenizer, page=self._page, page_size=PAGE_SIZE, **options)
 
     def to_html(self) -> str:
         """A whole web page that shows the entries that are on show now."""
         return still_page(self.query, f"{self._tokenizer.name}'s vocabulary", self.static_view())
 
-    def _scene(self) -> dict[str, Any]:
+    def _results(self) -> dict[str, Any]:
         found = self.static_view()
         opened = None if self._opened is None else lookup(self._opened, self._tokenizer)
         entries = {
@@ -72,13 +86,16 @@ class Vocabulary(FormPanel):
             "opened": self._opened,
             "found": [*map(_entry, found.entries)],
         }
-        return {"entries": entries, "html": opened and to_html(opened)}
+        return {"scene": {"entries": entries, "html": opened and to_html(opened)}}
 
     def _changed(self, change: object = None) -> None:
         self._page, self._opened = 1, None
         super()._changed(change)
 
     def _answer(self, message: dict[str, Any]) -> None:
+        if "set" in message:
+            super()._answer(message)
+            return
         self._page = message.get("page", self._page)
         self._opened = message.get("open")
         super()._changed()
@@ -94,14 +111,17 @@ MAX_CHARACTERS = 40
 class ByteMap(FormPanel):
     """Each byte's symbol in a 16 by 16 map, with the bytes of `text` marked."""
 
+    text = Unicode()
+
     def __init__(self, text: str = "café 猫") -> None:
-        box = TextBox(check_text(text, MAX_TRACE_CHARACTERS))
-        super().__init__([row(box)], text=box)
+        super().__init__(text=check_text(text, MAX_TRACE_CHARACTERS))
+
+    def _form(self) -> list[Control]:
+        return [control("text", "text", self.text)]
 
     def to_html(self) -> str:
         """A whole web page that shows this widget as it is now, without a kernel."""
-        state = {"scene": self._scene(), "cursor": (None, 0)}
-        return page(self.text, "The byte alphabet", state, self.static_view())
+        return page(self.text, "The byte alphabet", self._results(), self.static_view())
 
     def static_view(self) -> Block:
         steps = self._characters()
@@ -118,7 +138,7 @@ class ByteMap(FormPanel):
         text = check_text(self.text, MAX_TRACE_CHARACTERS)
         return [*map_bytes(text, suffix="")]
 
-    def _scene(self) -> dict[str, Any]:
+    def _results(self) -> dict[str, Any]:
         steps = self._characters()
         data = {
             "cells": [*map(_cell, range(256))],
@@ -126,7 +146,7 @@ class ByteMap(FormPanel):
             "characters": [*map(_character, steps[:MAX_CHARACTERS])],
             "note": not_shown(len(steps) - MAX_CHARACTERS, "character"),
         }
-        return {"bytes": data}
+        return {"scene": {"bytes": data}}
 
 
 def _borrows(byte: int) -> bool:

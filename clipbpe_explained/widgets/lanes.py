@@ -1,7 +1,8 @@
 """A trace as aligned lanes: typed, cleaned, words, bytes, tokens, ids.
 
 The text is cut at its spaces into *chunks*. A chunk is a grid with one column for each byte, so
-that a letter sits above its bytes, and they sit above their token.
+that a letter sits above its bytes, and they sit above their token. A wide chunk is cut
+into parts between its tokens, so that it can go on in the next line.
 """
 
 from bisect import bisect_left
@@ -22,6 +23,8 @@ from ..wording import character_name, visible
 
 MAX_COLUMNS = 2_000
 MAX_CELL = 40
+NARROW = 290
+"""The width of the lanes on a phone, in pixels."""
 LANES = ("typed", "cleaned", "words", "bytes", "tokens", "ids")
 _LETTER = regex.compile(r"\X")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]")
@@ -38,15 +41,17 @@ class ByteColumn(NamedTuple):
     typed: Span
 
 
-def lanes(trace: Trace) -> dict[str, Any]:
-    """The chunks of the text's first words, and a note on any that were left out."""
-    words = first_words(trace)
-    cleaned, kept = trace.cleaned, next((frame.kept for frame in trace.of(Frame)), None)
+def lanes(trace: Trace, weights: Sequence[float] = ()) -> dict[str, Any]:
+    """The chunks of the text's first words, and a note on any that were left out.
+
+    With `weights`, one for each token of the text, there is a lane for them too.
+    """
+    words, cleaned = first_words(trace), trace.cleaned
     chunks, typed_end, cleaned_end = [], 0, 0
     for group in _chunked(words):
         first, last = group[0].word, group[-1].word
         chunks += _gap(trace.text, (typed_end, first.span[0]), cleaned[cleaned_end : first.start])
-        chunks.append(_chunk(group, trace, cleaned, kept))
+        chunks += _chunk(group, trace, cleaned, weights)
         typed_end, cleaned_end = last.span[1], last.start + len(last.text)
     rest = len(trace.words) - len(words)
     if not rest:
@@ -54,11 +59,11 @@ def lanes(trace: Trace) -> dict[str, Any]:
     return _described(chunks, words, not_shown(rest, "word"))
 
 
-def word_lanes(trace: Trace, word: WordTrace, kept: int | None) -> dict[str, Any]:
-    """The lanes of one word. The text's tokens past `kept` are cut off."""
+def word_lanes(trace: Trace, word: WordTrace, weights: Sequence[float]) -> dict[str, Any]:
+    """The lanes of one word."""
     if _size(word.text) > MAX_COLUMNS:
         return _described([], [], "This word is too long for the lanes.") | {"names": []}
-    return _described([_chunk([word], trace, trace.cleaned, kept)], [word], "")
+    return _described(_chunk([word], trace, trace.cleaned, weights), [word], "")
 
 
 def _described(
@@ -67,8 +72,11 @@ def _described(
     """`chunks`, with the names of their lanes and a key to their marks."""
     spelled = not words or any(word.of(CharacterBytes) for word in words)
     names = [name for name in LANES if spelled or name != "bytes"]
+    cells = [cell for chunk in chunks for cell in chunk["cells"]]
+    if any(cell["lane"] == "weights" for cell in cells):
+        names.append("weights")
     key = []
-    if any(cell.get("lost") for chunk in chunks for cell in chunk["cells"]):
+    if any(cell.get("lost") for cell in cells):
         key.append("A dashed token is cut off.")
     if any(token.hypothetical for word in words for token in word.tokens):
         key.append(STARRED)
@@ -95,6 +103,10 @@ def label(text: str) -> str:
     parts = _EMOJI_SEQUENCE.split(text[:MAX_CELL].replace(" ", "␣"))
     shown = "".join(part if at % 2 else visible(part) for at, part in enumerate(parts))
     return shown + ("…" if len(text) > MAX_CELL else "")
+
+
+def weight_text(weight: float) -> str:
+    return f"×{weight:.4g}"
 
 
 def _size(text: str) -> int:
@@ -125,9 +137,10 @@ def _gap(text: str, span: Span, cleaned: str) -> list[dict[str, Any]]:
 
 
 def _chunk(
-    words: Sequence[WordTrace], trace: Trace, cleaned: str, kept: int | None
-) -> dict[str, Any]:
-    tokens = trace.tokens
+    words: Sequence[WordTrace], trace: Trace, cleaned: str, weights: Sequence[float]
+) -> list[dict[str, Any]]:
+    """One chunk, or its parts."""
+    tokens, kept = trace.tokens, next((frame.kept for frame in trace.of(Frame)), None)
     columns: list[ByteColumn] = []
     cells: list[LaneCell] = []
     for word in words:
@@ -137,10 +150,36 @@ def _chunk(
         first = bisect_left(tokens, word.index, key=lambda token: token.word)
         shown = shown_tokens(word.tokens, first=first, kept=kept)
         cells += _word_cells(word, start, columns)
-        cells += _token_cells(shown, _columns_in_tokens(word, start, len(columns)), len(tokens))
+        under = _columns_in_tokens(word, start, len(columns))
+        cells += _token_cells(shown, under, len(tokens), weights)
     cells += _letter_cells(columns, trace.text, cleaned)
-    right_to_left = any(_RIGHT_TO_LEFT.search(word.text) for word in words)
-    return {"rightToLeft": right_to_left, "cells": cells}
+    if any(_RIGHT_TO_LEFT.search(word.text) for word in words):
+        return [{"rightToLeft": True, "cells": cells}]  # its letters must stay together
+    ends = _part_ends(cells, len(columns))
+    return [_part(cells, *edges, goes_on=edges[1] < ends[-1]) for edges in pairwise([0, *ends])]
+
+
+def _part_ends(cells: Sequence[LaneCell], columns: int) -> list[int]:
+    """Where a chunk may be cut, if it is too wide for a phone: in no letter and no token."""
+    tokens = [cell for cell in cells if cell["lane"] == "tokens"]
+    widths = (max(20 * len(range(*t["columns"])), 11 * len(t["text"]) + 20) for t in tokens)
+    if sum(widths) <= NARROW:
+        return [columns]
+    whole = (cell["columns"] for cell in cells if cell["lane"] != "words")
+    inside = {at for start, end in whole for at in range(start + 1, end)}
+    return sorted({columns, *(token["columns"][1] for token in tokens)} - inside)
+
+
+def _part(cells: Sequence[LaneCell], start: int, end: int, *, goes_on: bool) -> dict[str, Any]:
+    """The cells between two columns. A word that is cut shows its letters there, in an open box."""
+    found = []
+    for cell in cells:
+        first, last = cell["columns"]
+        if first < end and start < last:
+            found.append(cell | {"columns": (max(first, start) - start, min(last, end) - start)})
+            if first < start or end < last:
+                found[-1]["open"] = first < start, end < last
+    return {"cells": found, "goesOn": goes_on}
 
 
 def _cell(lane: str, text: str, columns: Span, span: Span, **more: Any) -> LaneCell:
@@ -174,7 +213,7 @@ def _columns_in_tokens(word: WordTrace, start: int, end: int) -> Iterator[Span]:
 
 
 def _token_cells(
-    tokens: Sequence[ShownToken], columns: Iterator[Span], total: int
+    tokens: Sequence[ShownToken], columns: Iterator[Span], total: int, weights: Sequence[float]
 ) -> Iterator[LaneCell]:
     """A word's tokens and ids. Each token but the last of the `total` has a boundary after it."""
     for shown, under in zip(tokens, columns, strict=True):
@@ -186,6 +225,8 @@ def _token_cells(
             cell |= {"boundary": shown.place, "cut": "between" if shown is tokens[-1] else "inside"}
         yield cell
         yield _cell("ids", shown.id, under, span, word=word)
+        if weights:
+            yield _cell("weights", weight_text(weights[shown.place]), under, span, word=word)
 
 
 def _letter_cells(columns: Sequence[ByteColumn], text: str, cleaned: str) -> Iterator[LaneCell]:

@@ -10,7 +10,7 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
-from ..explain.prompts.webui import WebUiBudget
+from ..explain.prompts.webui import Prompt
 from ..explain.why.boundaries import Boundary
 from ..records import Showable
 from ..stages.bytes import CharacterBytes
@@ -29,7 +29,7 @@ from .scene import detail, scene, word_to_open, words_on_show
 from .story import playable_frames, why_no_game
 
 MAX_HEADING = 90
-SCRIPTS = "dom lanes overview tiles transport stepper cards bytes main jupyter"
+SCRIPTS = "dom lanes overview tiles transport stepper cards bytes controls main connect jupyter"
 STYLES = "base controls overview lanes stepper panels"
 
 
@@ -77,7 +77,7 @@ showPage(document.querySelector("main"), await unpack("{packed}"));
 
 def still_page(text: str, subject: str, view: Showable | Block) -> str:
     """A page with nothing to step through."""
-    return page(text, subject, {"scene": {"html": to_html(view)}, "cursor": (None, 0)}, view)
+    return page(text, subject, {"scene": {"html": to_html(view)}}, view)
 
 
 def trace_page(
@@ -88,17 +88,17 @@ def trace_page(
     step: int = 0,
     why: dict[str, Any] | None = None,
     lead: str = "",
-    webui: WebUiBudget | None = None,
+    prompt: Prompt | None = None,
 ) -> str:
     """The page for a trace, open at `step` of `word`. It can step through every word on show."""
-    data = scene(trace, panels, lead=lead, webui=webui)
+    data = scene(trace, panels, lead=lead, prompt=prompt)
     shown = {index: trace.words[index] for index in words_on_show(trace, data)}
     if word is None:
         word = word_to_open(shown.values())
     stories = {}
     if word is not None and "stepper" in panels:
         for index, each in (shown | {word: trace.words[word]}).items():
-            stories[index] = detail(trace, each, playable_frames(each), data)
+            stories[index] = detail(trace, each, playable_frames(each), data, prompt)
     state = {"scene": data, "stories": stories, "cursor": (word, step), "why": why}
     return page(trace.text, trace.tokenizer, state, headline(trace))
 

@@ -1,4 +1,4 @@
-"""What every widget shares: a still view, a place for errors, and the canvas that draws scenes."""
+"""What every widget shares: the way to and from the browser, errors, and a still view."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -6,84 +6,93 @@ from contextlib import contextmanager
 from typing import Any
 
 import anywidget
-import ipywidgets
 from IPython.display import publish_display_data
 from traitlets import Any as Trait
-from traitlets import Dict, List, Unicode, link
+from traitlets import Unicode
 
 from ..errors import Error
 from ..records import Showable
 from ..views import describe, to_html
 from ..views.blocks import Block, dim, say, section, strong
+from .controls import Control
 from .page import module, second_visit, style_sheet
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 HINT = say(strong("Run this cell to use the widget. "), dim("This is a still view."), warning=True)
 
 
-class Panel(ipywidgets.VBox):  # type: ignore[misc]
-    """`controls` above a canvas. While there is an error, it shows in place of the canvas."""
+def _sent(default: Any = None) -> Any:
+    """A trait that goes to the browser when it changes.
+
+    It goes as one ASCII string, so that no layer on the way walks through its thousands of cells,
+    or fails on a lone surrogate.
+    """
+    return Trait(default).tag(sync=True, to_json=lambda value, _: json.dumps(value))
+
+
+class Panel(anywidget.AnyWidget):
+    """A widget that `web/jupyter.js` draws. While there is an error, it shows only the controls."""
+
+    _esm = module()
+    _css = style_sheet()
 
     error = Unicode(read_only=True, help="The message on show, or an empty string.")
 
-    def __init__(self, controls: Sequence[Any]) -> None:
-        self._alert, self._canvas = ipywidgets.HTML(), Canvas()
-        self._canvas.on_msg(self._asked)
-        self._results = ipywidgets.VBox([self._canvas])
-        super().__init__([*controls, self._alert, self._results])
-        self._alert.layout.margin = "0"
-        self.add_class("clipbpe-panel")
+    # The parts of `ExplorerState.shown()`, and the ticket of the message that they answer.
+    _controls = _sent()
+    _error = _sent()
+    _scene = _sent({})
+    _stories = _sent({})
+    _cursor = _sent([None, 0])
+    _why = _sent()
+    _answered = _sent()
+
+    def __init__(self, **values: Any) -> None:
+        self._ticket = None
+        super().__init__(**values)
+        self.on_msg(self._asked)
 
     def static_view(self) -> Showable | Block:
         """What a reader sees where widgets do not run, such as in an untrusted notebook."""
         raise NotImplementedError
 
     def _answer(self, message: dict[str, Any]) -> None:
-        """Do what a button on the canvas asked for."""
+        """Do what a control or a button asked for."""
+        raise NotImplementedError
 
-    def _asked(self, _canvas: object, message: dict[str, Any], _buffers: object) -> None:
-        self._answer(message)
-        self._canvas.send("done")
+    def _asked(self, _widget: object, content: dict[str, Any], _buffers: object) -> None:
+        self._ticket = content["ticket"]
+        try:
+            self._answer(content["message"])
+        finally:
+            self._draw()  # the browser waits for its ticket, even if nothing has changed
 
-    def _draw(self, shown: dict[str, Any], *controls: Any) -> None:
-        """Set some of the canvas's traits. `shown` answers the present values of `controls`."""
-        if self.comm is None:  # closed
-            return
-        with self._canvas.hold_sync():
-            for name, value in shown.items():
-                setattr(self._canvas, name, value)
-            self._canvas.answers = {control.model_id: _setting(control) for control in controls}
+    def _draw(self, **parts: Any) -> None:
+        """Send these parts, and the error, in one message."""
+        with self.hold_sync():
+            for name, value in (parts | {"error": self.error, "answered": self._ticket}).items():
+                setattr(self, f"_{name}", value)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Show what goes wrong in this block, since Jupyter hides a callback's exceptions."""
+        """Set `error` to what goes wrong in this block, as Jupyter hides a callback's errors."""
         try:
             yield
         except Error as error:
-            self._report(str(error))
+            self.set_trait("error", str(error))
         except Exception as error:
-            self._report(f"This is a bug in clipbpe_explained: {error!r}")
+            self.set_trait("error", f"This is a bug in clipbpe_explained: {error!r}")
             raise
         else:
-            self._report(self._standing_error())
+            self.set_trait("error", "")
 
-    def _standing_error(self) -> str:
-        """An error that stays on show although nothing was raised."""
-        return ""
-
-    def _report(self, message: str) -> None:
-        self.set_trait("error", message)
-        self._alert.value = f'<div role="alert">{self._static_html()}</div>' if message else ""
-        self._results.layout.display = "none" if message else None
-
-    def _static_html(self) -> str:
-        if self.error:
-            return to_html(say(strong("Error: "), self.error, warning=True))
-        return to_html(section(HINT, describe(self.static_view())))
-
-    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_options: Any) -> Any:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        return {WIDGET_VIEW: view, "text/html": self._static_html(), "text/plain": repr(self)}
+        if self.error:
+            still = to_html(say(strong("Error: "), self.error, warning=True))
+        else:
+            still = to_html(section(HINT, describe(self.static_view())))
+        return {WIDGET_VIEW: view, "text/html": still, "text/plain": repr(self)}
 
     def _ipython_display_(self, **_options: Any) -> None:
         """Show the widget, and after it a hidden copy of its still view.
@@ -100,12 +109,10 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         _publish(copy, clipbpe_second_visit=True)
 
     def close(self) -> None:
-        """Close this widget and every control in it."""
+        """Close this widget."""
         if self.comm is not None:
-            parts = [*_parts(self)]
+            self.layout.close()  # that is a widget too
             super().close()
-            for part in parts:
-                part.close()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} widget>"
@@ -115,51 +122,28 @@ def _publish(bundle: dict[str, Any], **metadata: Any) -> None:
     publish_display_data(bundle, metadata)  # type: ignore[no-untyped-call]
 
 
-def _parts(widget: Any) -> Iterator[Any]:
-    """Every widget inside this one. Layouts and styles are widgets too."""
-    yield from (getattr(widget, name) for name in ("layout", "style") if name in widget.keys)
-    for child in getattr(widget, "children", ()):
-        yield from _parts(child)
-        yield child
-
-
-class Canvas(anywidget.AnyWidget):
-    """The state that `web/main.js` shows. The browser changes only `cursor`."""
-
-    _esm = module()
-    _css = style_sheet()
-
-    scene = Dict().tag(sync=True, to_json=lambda scene, _: json.dumps(scene, separators=(",", ":")))
-    """Sent as one string, so that no layer on the way walks through its thousands of cells."""
-    stories = Dict().tag(sync=True)
-    cursor = List(default_value=[None, 0]).tag(sync=True)
-    """A word, and a step of its story."""
-    why: Any = Dict(default_value=None, allow_none=True).tag(sync=True)
-    answers = Dict().tag(sync=True)
-    """The value of each control that the scene was made for. If one differs, the scene is old."""
-
-
-def _setting(control: Any) -> dict[str, Any]:
-    """A control's value as the browser knows it: for a menu, that is the index."""
-    state: dict[str, Any] = control.get_state("value" if "value" in control.keys else "index")
-    return state
-
-
 class FormPanel(Panel):
-    """A panel that is drawn afresh from its `inputs`, each of which becomes a trait."""
+    """A panel that is drawn afresh whenever a trait that has a control changes."""
 
-    def __init__(self, controls: Sequence[Any], **inputs: Any) -> None:
-        super().__init__(controls)
-        self._inputs = inputs.values()
-        self.add_traits(**{name: Trait() for name in inputs})
-        for name, control in inputs.items():
-            link((control, "value"), (self, name))
-        self.observe(self._changed, [*inputs])
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self.observe(self._changed, [each["name"] for each in self._form()])
         self._changed()
 
-    def _scene(self) -> dict[str, Any]:
-        return {"html": to_html(self.static_view())}
+    def _form(self) -> Sequence[Control]:
+        """The controls, with the traits' present values."""
+        raise NotImplementedError
+
+    def _results(self) -> dict[str, Any]:
+        """The parts that show under the controls."""
+        return {"scene": {"html": to_html(self.static_view())}}
 
     def _changed(self, _change: object = None) -> None:
+        results = {}
         with self.reporting():
-            self._draw({"scene": self._scene()}, *self._inputs)
+            results = self._results()
+        self._draw(controls=self._form(), **results)
+
+    def _answer(self, message: dict[str, Any]) -> None:
+        for name, value in message["set"].items():
+            setattr(self, name, value)

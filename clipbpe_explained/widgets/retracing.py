@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..engine.composed import ComposedTokenizer
+from ..engine.composed import ComposedTokenizer, WordSteps
 from ..errors import InputError
+from ..explain.prompts.webui import Prompt, read_prompt
 from ..records import Step
 from ..stages.bytes import CharacterBytes
 from ..stages.ids import Token
@@ -67,11 +68,18 @@ class Retracer:
             self.tokenizer = altered.without(*banned) if banned else altered
 
     def trace(self, text: str) -> Trace:
+        steps = tuple(self.tokenizer.steps(text, self._remembering()))
+        return Trace(steps, text, self.tokenizer.name, self.tokenizer.what_if)
+
+    def prompt(self, text: str, syntax: str) -> Prompt:
+        return read_prompt(text, self.tokenizer, syntax, self._remembering())
+
+    def _remembering(self) -> WordSteps | None:
+        """What traces the words of the next text. Only the real tokenizer's records are kept."""
         if self.tokenizer is not self.real:
-            return Trace.run(text, self.tokenizer)
+            return None
         self._earlier, self._latest = self._latest, {}
-        steps = tuple(self.real.steps(text, self._word_steps))
-        return Trace(steps, text, self.real.name, self.real.what_if)
+        return self._word_steps
 
     def _word_steps(self, word: Word) -> Iterator[Step]:
         known = self._earlier.get(word.word)

@@ -1,56 +1,59 @@
 """Everything that the browser needs to show a trace, as plain data."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
-from ..explain.prompts.webui import CHUNK, WebUiBudget
+from ..explain.prompts.webui import CHUNK, Prompt
 from ..explain.why.boundaries import Boundary
 from ..stages.frame import Frame
 from ..stages.ids import Origin, Token
 from ..traces.trace import Trace, WordTrace
 from ..views import to_html
 from ..views.blocks import Sentence, not_shown, say, strong
+from ..views.prompts import counter_line
 from ..views.stepping import StepFrame
 from ..views.steps import own_ids_warning
 from ..views.tokens import prose, rule, shown_tokens, what_if_warning
 from ..wording import count, shorten, visible
-from .lanes import first_words, label, lanes, word_lanes
+from .lanes import first_words, label, lanes, weight_text, word_lanes
 from .story import runs, story
 
 
 def scene(
-    trace: Trace, panels: Sequence[str], *, lead: str = "", webui: WebUiBudget | None = None
+    trace: Trace, panels: Sequence[str], *, lead: str = "", prompt: Prompt | None = None
 ) -> dict[str, Any]:
     """The data for each of `panels`. `lead` is the sentence that goes under the overview."""
     if trace.own_ids is not None:
         return {"html": to_html(own_ids_warning(trace.tokenizer, trace.own_ids))}
     warning = what_if_warning(trace.tokenizer, trace.what_if)
     data: dict[str, Any] = {"whatIf": warning and runs(warning)}
+    weights = prompt.weights if prompt else ()
     if "overview" in panels or "ruler" in panels:
-        data["overview"] = webui_overview(trace, webui) if webui else overview(trace)
+        data["overview"] = prompt_overview(prompt) if prompt else overview(trace)
         data["lead"] = runs(prose(lead))
     if "lanes" in panels and "overview" in panels:
         data["wordLanes"] = True
     elif "lanes" in panels:
-        data["lanes"] = lanes(trace)
+        data["lanes"] = lanes(trace, weights)
     if "tokens" in panels:
-        data["lanes"] = lanes(trace) | {"names": ["tokens", "ids"]}
+        data["lanes"] = lanes(trace, weights) | {"names": ["tokens", "ids"]}
     if "words" in panels:
         data["words"] = [label(word.text) for word in first_words(trace)]
     return data | {panel: True for panel in ("stepper", "predict", "ruler") if panel in panels}
 
 
 def detail(
-    trace: Trace, word: WordTrace, frames: Sequence[StepFrame], data: dict[str, Any]
+    trace: Trace,
+    word: WordTrace,
+    frames: Sequence[StepFrame],
+    data: dict[str, Any],
+    prompt: Prompt | None,
 ) -> dict[str, Any]:
     """What shows when `word` is opened in the scene `data`: its story, and its lanes."""
     told = story(word, frames)
     if data.get("wordLanes"):
-        slots = data["overview"]["slots"]
-        told["lanes"] = word_lanes(trace, word, slots and slots["kept"])
+        told["lanes"] = word_lanes(trace, word, prompt.weights if prompt else ())
     return told
 
 
@@ -90,6 +93,7 @@ def card(boundary: Boundary) -> dict[str, Any]:
 
 MAX_TOKENS = 2_000
 MAX_TYPED = 200
+FREE = "Grey text is free: it costs no token. A raised number is a weight other than 1."
 _LAYOUT = re.compile(r"(\n|\t)")
 
 Marks = dict[int, list[tuple[str, str]]]
@@ -112,20 +116,21 @@ def overview(trace: Trace) -> dict[str, Any]:
     return {"says": says, "slots": slots, **_text(trace.text, tokens, kept, marks)}
 
 
-def webui_overview(trace: Trace, found: WebUiBudget) -> dict[str, Any]:
-    """The tokens that a web UI makes of the text, chunk by chunk. None is lost."""
-    starts = [word.word.span[0] for word in trace.words]
-    tokens: list[Token] = []
+def prompt_overview(prompt: Prompt) -> dict[str, Any]:
+    """The tokens that a front end makes of the text, chunk by chunk. None is lost."""
+    text, tokens = prompt.trace.text, prompt.trace.tokens
     marks: Marks = {}
-    for number, chunk in enumerate(found.chunks, start=1):
-        heading = f"chunk {number}: {len(chunk)} of {CHUNK}"
-        marks.setdefault(len(tokens), []).append(("chunk", heading))
-        for token in chunk:  # a click on it opens the word of `trace` that is in the same place
-            tokens.append(replace(token, word=max(bisect_right(starts, token.span[0]) - 1, 0)))
-    counter = strong(f"{found.counter:,}/{CHUNK * len(found.chunks):,}")
-    size = f"{count(found.used, 'token')} in {count(len(found.chunks), 'chunk')}"
-    says = runs(say(counter, f" on a web UI's counter: {size}."))
-    return {"says": says, "slots": None, **_text(trace.text, tokens, len(tokens), marks)}
+    place = 0
+    for number, chunk in enumerate(prompt.budget.chunks, start=1):
+        marks.setdefault(place, []).append(("chunk", f"chunk {number}: {len(chunk)} of {CHUNK}"))
+        place += len(chunk)
+    shown = _text(text, tokens, len(tokens), marks)
+    weight_of = {token.word: weight for token, weight in zip(tokens, prompt.weights, strict=True)}
+    for word in shown["words"]:
+        if word["cells"] and weight_of[word["word"]] != 1:
+            word["weight"] = weight_text(weight_of[word["word"]])
+    shown["note"] = f"{FREE} {shown['note']}".strip()
+    return {"says": runs(counter_line(prompt.budget)), "slots": None, **shown}
 
 
 def _count(used: int, frame: Frame | None) -> Sentence:
@@ -147,13 +152,14 @@ def _text(text: str, tokens: Sequence[Token], kept: int, marks: Marks) -> dict[s
     for places in _sharing_text(tokens[:MAX_TOKENS]):
         first, own = tokens[places[0]], shown[places.start : places.stop]
         start, end = max(first.span[0], done), max(done, *(each.token.span[1] for each in own))
+        start += _dropped_space(text[start:end], first)
         gap = _shown(text[done:start])
         before = [mark for place in places for mark in marks.get(place, ())]
         if gap or before or not words or words[-1]["word"] != first.word:
             words.append({"word": first.word, "gap": gap, "marks": before, "cells": []})
         words[-1]["cells"].append(
             {
-                "text": _shown(text[start:end]) or own[0].label,
+                "text": _shown(text[start:end]),
                 "span": (start, end),
                 "tokens": [(each.label, each.id, each.lost) for each in own],
                 "spelled": len(own) > 1 or first.origin is Origin.UNKNOWN,
@@ -164,6 +170,19 @@ def _text(text: str, tokens: Sequence[Token], kept: int, marks: Marks) -> dict[s
         after = marks.get(len(tokens), [])
         words.append({"gap": _shown(text[done:].rstrip()), "marks": after, "cells": []})
     return {"words": words, "note": not_shown(len(tokens) - MAX_TOKENS, "token")}
+
+
+def _dropped_space(typed: str, token: Token) -> int:
+    """How much of the whitespace that `typed` starts with is not in its token.
+
+    T5 makes one space of a line break and the indentation after it, so the model sees neither.
+    """
+    space = typed[: len(typed) - len(typed.lstrip())]
+    if token.data.startswith(space.encode()):
+        return 0
+    if space.endswith(" ") and token.data.startswith(b" "):
+        return len(space) - 1
+    return len(space)
 
 
 def _sharing_text(tokens: Sequence[Token]) -> Iterator[range]:

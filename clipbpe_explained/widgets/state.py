@@ -1,14 +1,13 @@
 """The explorer without a face: settings and messages go in, and plain data comes out.
 
-Nothing here imports ipywidgets, traitlets, IPython or Rich, so any host can run it. A host does
-three things.
+Nothing here imports ipywidgets, traitlets, IPython or Rich, so any host can run it. A host calls
+`connect` in `web/connect.js`, which draws the controls and the panels, and does two things.
 
-1. It calls `update` with the values that its controls change. `VALUES` names them, and each can
-   be read as an attribute. `tokenizers`, `rule_range` and `has_chunks` say which controls apply.
-2. It gives `shown()` to the function `show`, which `mount` returns in `web/main.js`. While
-   `error` is not empty, it shows that instead.
-3. It passes each message from those panels to `answer`: {"move": [word, step]},
-   {"explain": boundary}, {"ban": rule} or {"reset": true}. Then it shows again.
+1. It gives `shown()`, or the parts of it that have changed, to the `show` that `connect` returns.
+2. It passes each message from the browser to `answer`, and shows again. The messages are
+   {"set": values}, {"move": [word, step]}, {"explain": boundary}, {"ban": rule}, {"reset": true}.
+
+Each of `VALUES` can be read as an attribute, and set with `update`.
 
 >>> state = ExplorerState("a firecracker")
 >>> state.answer({"ban": ["re", "c"]})
@@ -23,20 +22,21 @@ from typing import Any
 
 from ..errors import Error, InputError
 from ..explain.compare import named_tokenizers
-from ..explain.prompts.budget import budget
-from ..explain.prompts.webui import CHUNK, WebUiBudget
+from ..explain.prompts.webui import DIALECTS, IN_CHUNKS, Prompt, has_chunks, read_prompt
 from ..explain.why import headline
 from ..explain.why.boundaries import Boundary
 from ..explain.why.evidence import Evidence
 from ..limits import check_text
 from ..loading.choosing import Choice, as_tokenizer
+from ..stages.frame import Frame
 from ..stages.ids import Origin
 from ..traces.trace import Trace, WordTrace, word_index
 from ..views.pictures import check_place
 from ..views.stepping import StepFrame
 from ..views.tokens import shown_tokens
+from .controls import Control, control, menu
 from .retracing import Retracer, settings
-from .scene import card, detail, scene, word_to_open, words_on_show
+from .scene import card, detail, scene, word_to_open
 from .story import playable_frames
 
 Choices = Choice | Sequence[Choice] | Mapping[str, Choice]
@@ -44,7 +44,7 @@ Choices = Choice | Sequence[Choice] | Mapping[str, Choice]
 VALUES = ("tokenizer", "merges", "banned", "syntax", "text", "trace", "word", "step", "boundary")
 """What can be set. Each may change those after it, so `update` sets them in this order."""
 EVERY_PANEL = ("examples", "rules", "overview", "lanes", "why", "stepper")
-MAX_BAN_BUTTONS = 6
+SYNTAXES = {"none": None} | {dialect.menu: name for name, dialect in DIALECTS.items()}
 DEFAULT_TEXT = "A firecracker at the café 🐱"
 EXAMPLES = {
     "A plain caption": "A photo of a cat",
@@ -73,6 +73,10 @@ class ExplorerState:
         self.tokenizer = next(iter(self.tokenizers))
         self.merges, self.banned = settings(self._retracer.tokenizer)
         self.syntax: str | None = None
+        self.focus = False
+        """Whether the box takes the keyboard when it is first drawn."""
+        self.prompt: Prompt | None = None
+        """The text as the front end of `syntax` reads it, if this tokenizer fits one."""
         self.trace: Trace | None = None
         self.word: int | None = None
         self.step = 0
@@ -86,21 +90,40 @@ class ExplorerState:
     def _retracer(self) -> Retracer:
         return self.tokenizers[self.tokenizer]
 
-    def rule_range(self, name: str) -> tuple[int, int] | None:
-        """How many rules a tokenizer really uses, and how many it has. None if that is fixed."""
-        rules = self.tokenizers[name].real.rules
-        if rules is None or rules.by_piece:
-            return None
-        return rules.cutoff, len(rules.table)
+    def add_tokenizer(self, name: str, tokenizer: Choice) -> None:
+        """Put one more tokenizer in the menu, in place of any that has this name."""
+        self.tokenizers[name] = Retracer(as_tokenizer(tokenizer))
+        if name == self.tokenizer:
+            self._choose(name)
 
-    def has_chunks(self, name: str) -> bool:
-        """Whether a tokenizer can count as a web UI does."""
-        return self.tokenizers[name].real.framing.length == CHUNK + 2
+    # What goes out.
 
     def shown(self) -> dict[str, Any]:
-        """What the panels draw, ready for JSON. A part that has not changed is the same object."""
-        cursor = [self.word, self.step]
-        return {"scene": self._scene, "stories": self._stories, "cursor": cursor, "why": self._card}
+        """What the browser draws, ready for JSON. An unchanged scene or story is the same object."""
+        return {
+            "controls": self._controls(),
+            "error": self.error,
+            "scene": self._scene,
+            "stories": self._stories,
+            "cursor": [self.word, self.step],
+            "why": self._card,
+        }
+
+    def _controls(self) -> list[Control | None]:
+        """The settings, then the box. None keeps the place of a setting that does not apply."""
+        real = self._retracer.real
+        tokenizers = examples = syntax = rules = None
+        if len(self.tokenizers) > 1:
+            tokenizers = menu("tokenizer", self.tokenizer, [*self.tokenizers])
+        if "examples" in self.panels:
+            examples = control("examples", "text", self.text, "examples", texts=EXAMPLES)
+        if "overview" in self.panels and has_chunks(real):
+            syntax = menu("syntax", self.syntax, SYNTAXES)
+        if "rules" in self.panels and real.rules and not real.rules.by_piece:
+            sizes = {"real": real.rules.cutoff, "most": len(real.rules.table)}
+            rules = control("rules", "merges", self.merges, "rules", **sizes)
+        box = control("text", "text", self.text, focus=self.focus)
+        return [tokenizers, examples, syntax, rules, box]
 
     # What comes in.
 
@@ -113,7 +136,8 @@ class ExplorerState:
         if name == "banned":
             return self._retracer.check_banned(value)
         if name == "syntax" and value is not None:
-            budget("", self._retracer.tokenizer, syntax=value)  # refuses what it cannot count
+            every = (each.real for each in self.tokenizers.values())
+            read_prompt("", max(every, key=has_chunks), value)  # refuses what none of them can read
         if name == "text" and not isinstance(value, str):
             check_text(value)  # a text that is only too long stays in the box, and sets `error`
         if name == "trace" and not isinstance(value, Trace):
@@ -136,10 +160,14 @@ class ExplorerState:
                 self._adopt(value)
             elif name == "word":
                 self._open(value)
+                if self.word not in self._words_at(self.boundary):
+                    self._explain(None)
             elif name == "step":
                 self.step = value
             elif name == "boundary":
                 self._explain(value)
+                if value is not None and self.word not in self._words_at(value):
+                    self._open(self._words_at(value)[0])
             else:
                 setattr(self, name, value)
                 self._retrace()
@@ -147,6 +175,8 @@ class ExplorerState:
     def answer(self, message: Mapping[str, Any]) -> None:
         """Do what a panel asks. A place that is gone, as the text has changed since, is ignored."""
         match message:
+            case {"set": values}:
+                self.update(**values)
             case {"move": [int(word), step]} if self.trace and word < len(self.trace.words):
                 if word != self.word:
                     self.update(word=word, boundary=None)
@@ -169,20 +199,29 @@ class ExplorerState:
     def _last_boundary(self) -> int:
         return len(self.trace.tokens) - 2 if self.trace else -1
 
+    def _words_at(self, boundary: int | None) -> list[int]:
+        """The words on the two sides of a boundary. Its card shows only while one is open."""
+        if self.trace is None or boundary is None:
+            return []
+        return [token.word for token in self.trace.tokens[boundary : boundary + 2]]
+
     # A new trace.
 
     def _choose(self, tokenizer: str) -> None:
         """Go to another tokenizer. Each keeps its own what-if."""
         self.tokenizer, self.boundary = tokenizer, None
         self.merges, self.banned = settings(self._retracer.tokenizer)
-        if not self.has_chunks(tokenizer):
-            self.syntax = None
         self._retrace()
 
     def _retrace(self) -> None:
+        self.prompt = None
         try:
             self._retracer.alter(self.merges, self.banned)
-            self._show(self._retracer.trace(self.text), is_own=True)
+            if self.syntax and has_chunks(self._retracer.real):
+                self.prompt = self._retracer.prompt(self.text, self.syntax)
+                self._show(self.prompt.trace, is_own=True)
+            else:
+                self._show(self._retracer.trace(self.text), is_own=True)
         except Error as error:
             self.trace, self.error = None, str(error)
             self._open(None)
@@ -190,31 +229,34 @@ class ExplorerState:
 
     def _adopt(self, trace: Trace) -> None:
         """Show a trace from outside. Only one that this tokenizer also makes can be asked why."""
-        self.text, is_own = trace.text, False
+        self.text, self.prompt, is_own = trace.text, None, False
         with suppress(Error):
             is_own = trace == self._retracer.trace(trace.text)
-        self._show(trace, is_own=is_own)
+        if is_own:
+            self._retrace()
+        else:
+            self._show(trace, is_own=False)
 
     def _show(self, trace: Trace, *, is_own: bool) -> None:
         old, self.trace, self.error = self.trace, trace, ""
         self._can_explain = is_own and "why" in self.panels and trace.own_ids is None
-        self.webui: WebUiBudget | None = None
         self.lead = ""
         if is_own and "overview" in self.panels and self.text:
-            self._read_whole_text(trace)
+            self.lead = self._lead(trace)
         can_ban = is_own and "rules" in self.panels
-        self._scene = scene(trace, self.panels, lead=self.lead, webui=self.webui)
+        self._scene = scene(trace, self.panels, lead=self.lead, prompt=self.prompt)
         self._scene["can"] = {"explain": self._can_explain, "ban": can_ban, "reset": True}
         self._follow_word(old, trace)
         self._follow_boundary(old, trace)
 
-    def _read_whole_text(self, trace: Trace) -> None:
-        """Set `lead`, the sentence under the overview, and `webui`, a web UI's count."""
-        if self.syntax is None:
-            self.lead = headline(trace, self._retracer.tokenizer, with_cut=False)
-        else:
-            self.webui = budget(self.text, self._retracer.tokenizer, syntax=self.syntax)
-            self.lead = " ".join([self.webui.detail, *self.webui.notes[:1]]).strip()
+    def _lead(self, trace: Trace) -> str:
+        """What is said under the overview."""
+        if self.prompt:
+            return " ".join([self.prompt.budget.detail, *self.prompt.budget.notes[:1]]).strip()
+        lead = headline(trace, self._retracer.tokenizer, with_cut=False)
+        if has_chunks(self._retracer.real) and any(frame.dropped for frame in trace.of(Frame)):
+            return f"{lead} {IN_CHUNKS}"
+        return lead
 
     def _follow_word(self, old: Trace | None, new: Trace) -> None:
         """Stay at this step if the words are the same. Otherwise open the likeliest word."""
@@ -224,9 +266,6 @@ class ExplorerState:
             word, step, had_ended = word_to_open(new.words), 0, False
         elif [each.text for each in old.words] != [each.text for each in new.words]:
             word, step, had_ended = word_to_open(_likely_words(old, word, new)), 0, False
-        counted = words_on_show(new, self._scene) if self.webui else []
-        if counted and word is not None and word not in counted:  # such as a weight
-            word, step = max((at for at in counted if at < word), default=counted[0]), 0
         self._open(word)
         self.step = self._last_step if had_ended else min(step, self._last_step)
 
@@ -236,6 +275,8 @@ class ExplorerState:
             boundary = _nearest_boundary(old, self.boundary, new)
         if boundary is None and "boundary" in self.panels:
             boundary = _first_split(new)
+        elif "stepper" in self.panels and self.word not in self._words_at(boundary):
+            boundary = None
         self._explain(boundary)
 
     # The word and the boundary that are open.
@@ -248,7 +289,7 @@ class ExplorerState:
         word = self.trace.words[index]
         self._frames = playable_frames(word)
         if "stepper" in self.panels:
-            told = detail(self.trace, word, self._frames, self._scene)
+            told = detail(self.trace, word, self._frames, self._scene, self.prompt)
             self._stories[str(index)] = told | {"pieces": self._pieces_to_ban(word)}
 
     def _pieces_to_ban(self, word: WordTrace) -> list[tuple[str, str]]:
@@ -257,12 +298,13 @@ class ExplorerState:
         known = [token for token in word.tokens if token.origin is not Origin.UNKNOWN]
         scored = shown_tokens([token for token in known if score_of(token.piece) is not None])
         labels = {shown.token.piece: shown.label for shown in scored}
-        return [*labels.items()][:MAX_BAN_BUTTONS]
+        return [*labels.items()]
 
     def _explain(self, boundary: int | None) -> None:
         self.boundary, self.explained = boundary, None
         if self.trace and boundary is not None and self._can_explain:
-            self.explained = Evidence(self.trace, self._retracer.tokenizer).boundary(boundary)
+            evidence = self.prompt or Evidence(self.trace, self._retracer.tokenizer)
+            self.explained = evidence.boundary(boundary)
         self._card = self.explained and card(self.explained)
 
 
@@ -295,7 +337,12 @@ def _first_split(trace: Trace) -> int | None:
 
 
 def _nearest_boundary(old: Trace, index: int, new: Trace) -> int | None:
-    """Where a boundary has gone, now that the same text is split by other rules."""
+    """Where a boundary has gone, now that the same text is split by other rules.
+
+    One that was inside a word stays inside it, and is gone if the word is now one token.
+    """
     was, tokens = old.tokens[index], new.tokens
     near = [at for at, token in enumerate(tokens[:-1]) if token.word == was.word]
+    if old.tokens[index + 1].word == was.word:
+        near = [at for at in near if tokens[at + 1].word == was.word]
     return min(near, key=lambda at: abs(tokens[at].span[1] - was.span[1]), default=None)

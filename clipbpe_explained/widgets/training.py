@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import ipywidgets
-from traitlets import Int, Unicode, link, validate
+from traitlets import Int, Unicode, validate
 
 from ..errors import InputError, LimitError
 from ..limits import MAX_TRACE_CHARACTERS, check_choice, check_count
@@ -18,9 +17,9 @@ from ..views.svg import inline
 from ..views.tokens import tiles
 from ..views.training import count_bars, summary
 from ..wording import count
-from .controls import TextBox, menu, row
+from .controls import Control, control, menu
 from .page import page
-from .panel import Panel
+from .panel import FormPanel
 
 SAMPLE_WORDS = 5
 MAX_MERGES = 5_000
@@ -28,7 +27,7 @@ MAX_EXPORTED = 500
 LIKE = ("clip", "gpt2", "plain")
 
 
-class Trainer(Panel):
+class Trainer(FormPanel):
     """A corpus to edit, and a slider through its training. `run` is the `bpe.train` result."""
 
     text = Unicode()
@@ -47,24 +46,13 @@ class Trainer(Panel):
         like: str = "clip",
     ) -> None:
         text = _joined(practice_corpus() if texts is None else texts, keeps_spaces=like == "gpt2")
-        most = max(MAX_MERGES, check_count("merges", merges))
+        self._most = max(MAX_MERGES, check_count("merges", merges))
         ties, step = str(Ties.named(ties)), check_count("step", step)
         check_choice("kind of tokenizer", like, LIKE)
         self.run: Training | None = None
         self._frames: dict[int, str] = {}
-
-        corpus = TextBox(text, "corpus").add_class("clipbpe-corpus")
-        limit = ipywidgets.BoundedIntText(merges, max=most, description="merges")
-        tie_rule, kind = menu("ties", [*map(str, Ties)], ties), menu("like", LIKE, like)
-        super().__init__([row(corpus), row(limit, tie_rule, kind)])
-        self._inputs = {"text": corpus, "merges": limit, "ties": tie_rule, "like": kind}
-        for name, control in self._inputs.items():
-            link((control, "value"), (self, name))
-        self.step = step
-        self._train()
-        self.observe(self._train, [*self._inputs])
-        self.observe(self._draw_step, "step")
-        self._canvas.observe(lambda change: setattr(self, "step", change.new[1]), "cursor")
+        super().__init__(text=text, merges=merges, ties=ties, like=like, step=step)
+        self.observe(self._stepped, "step")
 
     def to_html(self) -> str:
         """A whole web page that steps through this run without a kernel."""
@@ -88,27 +76,40 @@ class Trainer(Panel):
         step: int = max(proposal.value, 0)
         return min(step, len(self.run.steps)) if self.run else step
 
-    def _train(self, _change: object = None) -> None:
-        self.run, self._frames = None, {}
-        with self.reporting(), self._canvas.hold_sync():
-            lines = [line + "\n" for line in _joined([self.text + "\n"]).split("\n")]
-            run = train(lines, self.merges, self.ties, like=self.like, progress=False)
-            self._words = list(
-                dict.fromkeys(word for line in lines for word in run.tokenizer.plain_words(line))
-            )
-            self.step = min(self.step, len(run.steps))
-            self.run = run
-            self._draw({"scene": _scene(run, 0, len(run.steps))}, *self._inputs.values())
-            self._draw_step()
+    def _form(self) -> list[Control]:
+        return [
+            control("text", "text", self.text, "corpus"),
+            control("number", "merges", self.merges, most=self._most),
+            menu("ties", self.ties, [*map(str, Ties)]),
+            menu("like", self.like, LIKE),
+        ]
 
-    def _draw_step(self, _change: object = None) -> None:
-        """Send the step with its neighbours, so that Back and Next need not wait."""
+    def _answer(self, message: dict[str, Any]) -> None:
+        if "move" in message:
+            self.step = message["move"][1]
+        else:
+            super()._answer(message)
+
+    def _results(self) -> dict[str, Any]:
+        """Train again."""
+        self.run, self._frames = None, {}
+        lines = [line + "\n" for line in _joined([self.text + "\n"]).split("\n")]
+        run = train(lines, self.merges, self.ties, like=self.like, progress=False)
+        words = (word for line in lines for word in run.tokenizer.plain_words(line))
+        self._words = list(dict.fromkeys(words))
+        self.step = min(self.step, len(run.steps))
+        self.run = run
+        return {"scene": _scene(run, 0, len(run.steps)), **self._near_step(run)}
+
+    def _stepped(self, _change: object) -> None:
         if self.run is not None:
-            near = range(max(self.step - 1, 0), min(self.step + 1, len(self.run.steps)) + 1)
-            self._frames = {at: self._frames.get(at) or self._frame(self.run, at) for at in near}
-            with self._canvas.hold_sync():
-                self._canvas.stories = {str(at): frame for at, frame in self._frames.items()}
-                self._canvas.cursor = [0, self.step]
+            self._draw(**self._near_step(self.run))
+
+    def _near_step(self, run: Training) -> dict[str, Any]:
+        """The step with its neighbours, so that Back and Next need not wait."""
+        near = range(max(self.step - 1, 0), min(self.step + 1, len(run.steps)) + 1)
+        self._frames = {at: self._frames.get(at) or self._frame(run, at) for at in near}
+        return {"stories": self._frames, "cursor": [0, self.step]}
 
     def _frame(self, run: Training, done: int) -> str:
         contest, words = _contest(run, done), _words_after(run, done, self._words)

@@ -49,7 +49,10 @@ export function whyPanel({ ask }) {
     return [heading, h("div", { class: "cb-causes" }, causes.flatMap(cause))];
   }
 
-  return redrawn(element, ({ why }) => why, draw);
+  // Beside one word's lanes, the card goes as soon as another word is opened.
+  const isNear = (why, open) => why?.tokens.some(({ word }) => word === open);
+  const part = ({ why, scene, cursor }) => (!scene.wordLanes || isNear(why, cursor[0])) && why;
+  return redrawn(element, part, draw);
 }
 
 export function viewPanel() {

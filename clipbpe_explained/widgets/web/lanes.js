@@ -3,7 +3,7 @@
 import { arrowKeys, banButton, classes, h, hint, isolated } from "./dom.js";
 import { patch, piece, press, put, tone } from "./dom.js";
 
-const LANE_NOUNS = { words: "word", bytes: "byte", tokens: "token", ids: "id" };
+const LANE_NOUNS = { words: "word", bytes: "byte", tokens: "token", ids: "id", weights: "weight" };
 
 // They show the whole text or, under an overview, the selected word.
 export function lanesPanel(actions) {
@@ -27,10 +27,10 @@ export function lanesPanel(actions) {
     rows = Object.fromEntries(names.map((name) => [name, []]));
     cuts = [];
     items.forEach(({ cells }, chunk) =>
-      cells.forEach(({ lane, span }, at) => {
+      cells.forEach(({ lane, span, word }, at) => {
         const cell = made[chunk].cells[at];
         for (const part of cell.cut ? [cell, cell.cut] : [cell]) {
-          rows[lane].push(Object.assign(part, { span }));
+          rows[lane].push(Object.assign(part, { span, word }));
         }
         if (cell.cut) cuts.push(cell.cut);
       }),
@@ -54,6 +54,7 @@ export function lanesPanel(actions) {
 
   function update({ scene, stories, cursor: [word], why }) {
     const wanted = scene.lanes ?? stories[word]?.lanes;
+    bans.hidden = !wanted;
     if (!wanted) return; // the word is on its way from the kernel
     if (wanted !== drawn || scene.can?.explain !== drawnWith.can?.explain) {
       draw(wanted, scene);
@@ -62,15 +63,15 @@ export function lanesPanel(actions) {
     }
     [drawn, drawnWith] = [wanted, scene];
     press(cuts, (cut) => cut.boundary === why?.index);
-    if (scene.stepper && scene.lanes) press(rows.words, (_, at) => at === word);
+    if (scene.stepper && scene.lanes) press(rows.words, (cell) => cell.word === word);
   }
 
   const wanted = ({ scene, cursor }) => scene.lanes || (scene.wordLanes && cursor[0] !== null);
   return { element, update, wanted };
 }
 
-function chunkElement({ cells, rightToLeft, names, picks, asks }, move, explain) {
-  const chunk = h("div", { class: "cb-chunk" });
+function chunkElement({ cells, rightToLeft, goesOn, names, picks, asks }, move, explain) {
+  const chunk = h("div", { class: classes("cb-chunk", goesOn && "cb-goes-on") });
   const phrases = {}; // right-to-left letters must stay in one run, to join up and read in order
 
   function place(child, lane, [from, to]) {
@@ -81,6 +82,7 @@ function chunkElement({ cells, rightToLeft, names, picks, asks }, move, explain)
   chunk.cells = cells.map((cell) => {
     const { lane, columns } = cell;
     const made = cellElement(cell, picks && cell.word >= 0 && (() => move(cell.word, 0)));
+    if (cell.open) put(made, lettersUnder(cell, cells));
     if (rightToLeft && cell.word === undefined) {
       const everyColumn = [0, cells.at(-1).columns[1]];
       phrases[lane] ??= place(h("bdi", { class: "cb-phrase" }), lane, everyColumn);
@@ -100,7 +102,13 @@ function chunkElement({ cells, rightToLeft, names, picks, asks }, move, explain)
   return chunk;
 }
 
-function cellElement({ lane, text, word, note, changed, lost }, onclick) {
+// Those letters of a word that are in this part of its chunk.
+function lettersUnder({ columns: [from, to] }, cells) {
+  const isUnder = ({ lane, columns }) => lane === "cleaned" && from <= columns[0] && columns[0] < to;
+  return cells.filter(isUnder).map(({ text }) => h("span", {}, text));
+}
+
+function cellElement({ lane, text, word, note, changed, lost, open }, onclick) {
   const isButton = onclick && lane === "words";
   const attributes = {
     class: classes(
@@ -109,6 +117,8 @@ function cellElement({ lane, text, word, note, changed, lost }, onclick) {
       changed && "cb-changed",
       lost && "cb-dropped",
       onclick && "cb-picks",
+      open?.[0] && "cb-open-left",
+      open?.[1] && "cb-open-right",
     ),
     role: !isButton && "img",
     title: note,

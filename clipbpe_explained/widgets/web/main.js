@@ -1,4 +1,4 @@
-// The panels, for any host: a page that has no kernel (below), or a notebook (jupyter.js).
+// The panels, for any host: a page that has no kernel (below), or one with Python (connect.js).
 //
 // The state is { scene, stories, cursor, why }, all made by Python: see widgets/state.py. A panel
 // has two `actions`: `move` the cursor to a word and a step, and `ask` Python for a change.
@@ -72,7 +72,8 @@ export function unpack(packed) {
   return new Response(inflated).json();
 }
 
-export function showPage(host, state) {
+export function showPage(host, parts) {
+  let state = { cursor: [null, 0], ...parts };
   const { show } = mount(host, {
     move: (word, step) => show((state = { ...state, cursor: [word, step] })),
   });

@@ -33,7 +33,7 @@ export function overviewPanel(actions) {
     if (slots) drawSlots(row, slots, tokens, pick);
     const size = ruler && slots && h("span", { class: "cb-dim" }, `${slots.size} slots `);
     put(count, size, sentence(says));
-    put(note, overview.note || (!buttons.length && !text.textContent && "There is no text yet."));
+    put(note, text.textContent ? overview.note : "There is no text yet.");
     put(lead, sentence(leading));
     element.classList.toggle("cb-ruler", Boolean(ruler));
     element.classList.toggle("cb-too-long", Boolean(text.querySelector(".cb-mark-cut")));
@@ -55,11 +55,12 @@ export function overviewPanel(actions) {
   return { element, update, wanted: ({ scene }) => scene.overview, watched: true };
 }
 
-const wordKey = ({ word, gap, marks, cells }) =>
-  JSON.stringify([word, gap, marks, cells.map((cell) => [cell.text, cell.tokens, cell.spelled])]);
+const cellKey = ({ text, tokens, spelled }) => [text, tokens, spelled];
+const wordKey = ({ word, gap, marks, cells, weight }) =>
+  JSON.stringify([word, gap, marks, weight, cells.map(cellKey)]);
 
 // A word, after the marks and the typed text, such as spaces, that come before it.
-function wordElement({ word, gap, marks, cells }, pick) {
+function wordElement({ word, gap, marks, cells, weight }, pick) {
   // A line break that ends the word goes after its box, or a sliver of the box would start a line.
   const last = cells.at(-1);
   const endsLine = Boolean(last?.text.endsWith("\n") && !last.spelled);
@@ -69,6 +70,7 @@ function wordElement({ word, gap, marks, cells }, pick) {
   const attributes = {
     class: classes("cb-run", tone(word), typed.includes("\n") && "cb-breaks"),
     dir: "auto",
+    "data-weight": weight,
     ...(pick && {
       role: "button",
       "aria-label": `word ${typed.trim()}`,
@@ -93,7 +95,7 @@ function tokenElement({ text, tokens, spelled }) {
     const title = `${label}, id ${id}${lost ? ", cut off" : ""}`;
     return h("span", { class: classes("cb-piece", kind, lost && "cb-dropped"), title }, content);
   };
-  if (!spelled) return chip(tokens[0], text.replaceAll("\n", "↵\n"), "cb-spanned");
+  if (!spelled) return chip(tokens[0], text.replaceAll("\n", "↵\n") || tokens[0][0], "cb-spanned");
   // Several tokens came from this text, as from a character's bytes. It goes above them.
   const parts = tokens.map((token) => chip(token, token[0].replace(/[‹›]|<\/w>$/g, "")));
   const lost = tokens.every(([, , lost]) => lost);

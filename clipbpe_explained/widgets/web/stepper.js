@@ -67,7 +67,7 @@ export function stepperPanel(actions) {
     arrowKeys([[...tiles.querySelectorAll("button")]]);
     narrate();
     if (story.tree) growTree(step, asking());
-    else put(forest, story.pictures[step] && markup(story.pictures[step]));
+    else showPicture(forest, story.pictures[step]);
     element.classList.toggle("cb-asking", asking());
     element.classList.toggle("cb-ended", step === lastStep() && !asking());
     controls.show(step, 0, lastStep());
@@ -93,7 +93,9 @@ export function stepperPanel(actions) {
       if (told.tree) growTree = growing(put(forest, markup(told.tree)).firstChild);
       put(title, isolated(told.text));
       put(noGame, told.noGame);
-      element.className = `cb-card cb-stepper ${tone(word)}`;
+      // A picture has colours of its own, which the tiles follow, and it takes the whole width.
+      const hasPictures = Object.keys(told.pictures).length > 0;
+      element.className = `cb-card cb-stepper ${hasPictures ? `cb-wide ${tone(0)}` : tone(word)}`;
     }
     [story, step, scene, verdict] = [told, Math.min(to, told.frames.length - 1), state.scene, null];
     predicting ??= Boolean(scene.predict);
@@ -101,6 +103,14 @@ export function stepperPanel(actions) {
   }
 
   return { element, update, wanted: ({ scene, cursor }) => scene.stepper && cursor[0] !== null };
+}
+
+// A picture never shrinks. Where it is too wide, it scrolls to the place of this step.
+function showPicture(box, picture) {
+  const here = put(box, picture && markup(picture)).querySelector(".cb-here");
+  if (!here) return;
+  const [outer, inner] = [box.getBoundingClientRect(), here.getBoundingClientRect()];
+  box.scrollLeft += inner.right - outer.left - 0.7 * outer.width;
 }
 
 // Python draws the finished `tree`. This returns a function that shows how much of it has grown.
