@@ -56,14 +56,14 @@ class Trial(NamedTuple):
 
 
 TYPING = ["s", "Backspace"]
-BOX = ".clipbpe-text textarea"
+BOX = ".cb-field textarea"
 TRIALS = {
     "echo": Trial(".peer textarea", "Control+End", TYPING, ".echo"),
     "key at the end": Trial(BOX, "Control+End", TYPING, ".cb-text"),
     "key at the start": Trial(BOX, "Control+Home", ["s", "Delete"], ".cb-text"),
     "new word at the start": Trial(BOX, "Control+Home", [",", "Delete"], ".cb-text"),
     "key at the end, to the stepper": Trial(BOX, "Control+End", TYPING, ".cb-tiles"),
-    "vocabulary search": Trial(".clipbpe-text input", "End", TYPING, ".cb-entries:not([hidden])"),
+    "vocabulary search": Trial(".cb-field-search input", "End", TYPING, ".cb-entries:not([hidden])"),
     "empty frame": Trial(".cb-stepper", None, ["Shift"], None),
     "step": Trial(".cb-stepper", "Home", ["ArrowRight"], ".cb-tiles"),
 }

@@ -8,6 +8,7 @@ from traitlets import observe, validate
 from ..errors import InputError
 from ..explain.prompts.budget import budget, budget_of
 from ..loading.choosing import Choice, as_tokenizer
+from ..traces.chats import TextOrChat
 from ..views import describe
 from ..views.blocks import Block
 from .page import still_view, trace_page
@@ -21,25 +22,12 @@ class Value(Trait):
     allow_none = False
 
 
-def explore(
-    text: str = DEFAULT_TEXT,
-    tokenizer: Choices = None,
-    *,
-    word: int | None = None,
-    step: int = 0,
-    syntax: str | None = None,
-    focus: bool = False,
-) -> "Explorer":
+class Explorer(Panel):
     """A notebook widget in which to type a text, step through its words, and ask why.
 
-    A list or a dict of tokenizers gives a menu. `syntax` is "webui" or "comfyui", to read the text
-    as that front end does. With `focus`, the box takes the keyboard when the widget appears.
-    """
-    return Explorer(text, tokenizer, word=word, step=step, syntax=syntax, focus=focus)
-
-
-class Explorer(Panel):
-    """Every panel. Each attribute is a trait, which can be read, set and observed.
+    A list or a dict of tokenizers gives a menu. A chat, as a list of messages, goes through each
+    tokenizer's own template. With `focus`, the box takes the keyboard when the widget appears.
+    Each attribute is a trait, which can be read, set and observed.
 
     Attributes:
         text: What is in the box.
@@ -69,15 +57,16 @@ class Explorer(Panel):
 
     def __init__(
         self,
-        text: str = DEFAULT_TEXT,
+        text: TextOrChat = DEFAULT_TEXT,
         tokenizer: Choices = None,
         *,
         word: int | None = None,
         step: int = 0,
         syntax: str | None = None,
         focus: bool = False,
+        add_generation_prompt: bool = False,
     ) -> None:
-        self._state = ExplorerState(text, tokenizer, self.panels)
+        self._state = ExplorerState(text, tokenizer, self.panels, add_generation_prompt)
         self._state.focus = focus
         given = {"syntax": syntax, "word": word, "step": step}
         self._state.update(**{name: value for name, value in given.items() if value is not None})
@@ -128,6 +117,9 @@ class Explorer(Panel):
         with self.hold_trait_notifications():
             for name in VALUES:
                 setattr(self, name, getattr(self._state, name))
+
+
+explore = Explorer
 
 
 class Lanes(Explorer):

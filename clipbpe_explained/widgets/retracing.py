@@ -13,6 +13,7 @@ from ..stages.ids import Token
 from ..stages.merge import MergeStep, MergeStop
 from ..stages.pairs import AdjacentPair
 from ..stages.split import Word
+from ..traces.chats import TextOrChat, rendered
 from ..traces.trace import Trace
 
 Settings = tuple[int | None, tuple[Any, ...]]
@@ -46,9 +47,15 @@ def settings(tokenizer: ComposedTokenizer) -> Settings:
 
 
 class Retracer:
-    """Traces with the `given` tokenizer, or with an altered copy of the real one behind it."""
+    """Traces with the `given` tokenizer, or with an altered copy of the real one behind it.
 
-    def __init__(self, given: ComposedTokenizer) -> None:
+    If `first` is a chat, then `first_text` is what this tokenizer's template makes of it.
+    """
+
+    def __init__(
+        self, given: ComposedTokenizer, first: TextOrChat = "", add_generation_prompt: bool = False
+    ) -> None:
+        self.first_text, self._messages, given = rendered(first, given, add_generation_prompt)
         self.tokenizer = given
         self.real = given.unbanned() if settings(given)[1] else given
         if given.rules and given.rules.cutoff != given.rules.real_cutoff:
@@ -69,7 +76,8 @@ class Retracer:
 
     def trace(self, text: str) -> Trace:
         steps = tuple(self.tokenizer.steps(text, self._remembering()))
-        return Trace(steps, text, self.tokenizer.name, self.tokenizer.what_if)
+        messages = self._messages if text == self.first_text else ()
+        return Trace(steps, text, self.tokenizer.name, self.tokenizer.what_if, messages)
 
     def prompt(self, text: str, syntax: str) -> Prompt:
         return read_prompt(text, self.tokenizer, syntax, self._remembering())

@@ -1,6 +1,7 @@
 """Everything that the browser needs to show a trace, as plain data."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from ..explain.prompts.webui import CHUNK, Prompt
 from ..explain.why.boundaries import Boundary
 from ..stages.frame import Frame
 from ..stages.ids import Origin, Token
+from ..traces.chats import owners
 from ..traces.trace import Trace, WordTrace
 from ..views import to_html
 from ..views.blocks import Sentence, not_shown, say, strong
@@ -113,23 +115,30 @@ def overview(trace: Trace) -> dict[str, Any]:
         "kept": kept,
     }
     says = runs(_count(len(tokens), frame))
-    return {"says": says, "slots": slots, **_text(trace.text, tokens, kept, marks)}
+    return {"says": says, "slots": slots, **_text(trace, kept, marks, _chat_costs(trace))}
+
+
+def _chat_costs(trace: Trace) -> str:
+    if not trace.messages:
+        return ""
+    cost = Counter(owners(trace.tokens, trace.messages))
+    each = ", ".join(f"{message.role} {cost[at]:,}" for at, message in enumerate(trace.messages))
+    return f"The template's tokens are grey, and cost {cost[None]:,}. The messages cost: {each}."
 
 
 def prompt_overview(prompt: Prompt) -> dict[str, Any]:
     """The tokens that a front end makes of the text, chunk by chunk. None is lost."""
-    text, tokens = prompt.trace.text, prompt.trace.tokens
+    tokens = prompt.trace.tokens
     marks: Marks = {}
     place = 0
     for number, chunk in enumerate(prompt.budget.chunks, start=1):
         marks.setdefault(place, []).append(("chunk", f"chunk {number}: {len(chunk)} of {CHUNK}"))
         place += len(chunk)
-    shown = _text(text, tokens, len(tokens), marks)
+    shown = _text(prompt.trace, len(tokens), marks, FREE)
     weight_of = {token.word: weight for token, weight in zip(tokens, prompt.weights, strict=True)}
     for word in shown["words"]:
         if word["cells"] and weight_of[word["word"]] != 1:
             word["weight"] = weight_text(weight_of[word["word"]])
-    shown["note"] = f"{FREE} {shown['note']}".strip()
     return {"says": runs(counter_line(prompt.budget)), "slots": None, **shown}
 
 
@@ -144,8 +153,10 @@ def _count(used: int, frame: Frame | None) -> Sentence:
     return say(tokens, f", with room for {spare:,} more." if spare else ", with no slot to spare.")
 
 
-def _text(text: str, tokens: Sequence[Token], kept: int, marks: Marks) -> dict[str, Any]:
-    """Words of cells. A cell is some typed text, and its tokens."""
+def _text(trace: Trace, kept: int, marks: Marks, note: str) -> dict[str, Any]:
+    """Words of cells, and a note under them. A cell is some typed text, and its tokens."""
+    text, tokens = trace.text, trace.tokens
+    owner = owners(tokens, trace.messages)
     shown = shown_tokens(tokens[:MAX_TOKENS], kept=kept)
     words: list[dict[str, Any]] = []
     done = 0
@@ -163,13 +174,14 @@ def _text(text: str, tokens: Sequence[Token], kept: int, marks: Marks) -> dict[s
                 "span": (start, end),
                 "tokens": [(each.label, each.id, each.lost) for each in own],
                 "spelled": len(own) > 1 or first.origin is Origin.UNKNOWN,
+                "template": bool(trace.messages) and owner[places.start] is None,
             }
         )
         done = end
     if len(tokens) <= MAX_TOKENS:
         after = marks.get(len(tokens), [])
         words.append({"gap": _shown(text[done:].rstrip()), "marks": after, "cells": []})
-    return {"words": words, "note": not_shown(len(tokens) - MAX_TOKENS, "token")}
+    return {"words": words, "note": not_shown(len(tokens) - MAX_TOKENS, "token") or note}
 
 
 def _dropped_space(typed: str, token: Token) -> int:

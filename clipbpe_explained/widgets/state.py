@@ -20,6 +20,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from ..engine.composed import ComposedTokenizer
 from ..errors import Error, InputError
 from ..explain.compare import named_tokenizers
 from ..explain.prompts.webui import DIALECTS, IN_CHUNKS, Prompt, has_chunks, read_prompt
@@ -30,6 +31,7 @@ from ..limits import check_text
 from ..loading.choosing import Choice, as_tokenizer
 from ..stages.frame import Frame
 from ..stages.ids import Origin
+from ..traces.chats import TextOrChat
 from ..traces.trace import Trace, WordTrace, word_index
 from ..views.pictures import check_place
 from ..views.stepping import StepFrame
@@ -66,11 +68,18 @@ class ExplorerState:
     """What one explorer shows in its `panels`. `Explorer` says what each of `VALUES` means."""
 
     def __init__(
-        self, text: str, tokenizers: Choices = None, panels: Sequence[str] = EVERY_PANEL
+        self,
+        text: TextOrChat,
+        tokenizers: Choices = None,
+        panels: Sequence[str] = EVERY_PANEL,
+        add_generation_prompt: bool = False,
     ) -> None:
-        self.text, self.panels, self.error = text, panels, ""
-        self.tokenizers = _by_name(tokenizers)
+        self.tokenizers = {
+            name: Retracer(tokenizer, text, add_generation_prompt)
+            for name, tokenizer in _by_name(tokenizers).items()
+        }
         self.tokenizer = next(iter(self.tokenizers))
+        self.text, self.panels, self.error = self._retracer.first_text, panels, ""
         self.merges, self.banned = settings(self._retracer.tokenizer)
         self.syntax: str | None = None
         self.focus = False
@@ -84,7 +93,7 @@ class ExplorerState:
         self.explained: Boundary | None = None
         """The reasons for `boundary`, if they can be asked for."""
         self._frames: list[StepFrame] = []
-        self._show(self._retracer.trace(text), is_own=True)
+        self._show(self._retracer.trace(self.text), is_own=True)
 
     @property
     def _retracer(self) -> Retracer:
@@ -99,7 +108,7 @@ class ExplorerState:
     # What goes out.
 
     def shown(self) -> dict[str, Any]:
-        """What the browser draws, ready for JSON. An unchanged scene or story is the same object."""
+        """What the browser draws, ready for JSON. An unchanged scene is the same object."""
         return {
             "controls": self._controls(),
             "error": self.error,
@@ -208,8 +217,10 @@ class ExplorerState:
     # A new trace.
 
     def _choose(self, tokenizer: str) -> None:
-        """Go to another tokenizer. Each keeps its own what-if."""
+        """Go to another tokenizer. Each keeps its own what-if, and has its own text for a chat."""
         self.tokenizer, self.boundary = tokenizer, None
+        if self.trace and self.trace.messages:
+            self.text = self._retracer.first_text
         self.merges, self.banned = settings(self._retracer.tokenizer)
         self._retrace()
 
@@ -308,10 +319,10 @@ class ExplorerState:
         self._card = self.explained and card(self.explained)
 
 
-def _by_name(choices: Any) -> dict[str, Retracer]:
+def _by_name(choices: Any) -> dict[str, ComposedTokenizer]:
     if not isinstance(choices, list | tuple | Mapping):
         choices = [choices]
-    named = {name: Retracer(as_tokenizer(each)) for name, each in named_tokenizers(choices)}
+    named = dict(named_tokenizers(choices))
     if not named:
         raise InputError('There is no tokenizer to explore. Give a list such as ["clip", other].')
     return named

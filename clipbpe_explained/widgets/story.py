@@ -9,7 +9,7 @@ from ..stages.merge import MergeStop
 from ..traces.trace import WordTrace
 from ..views.blocks import Sentence, not_shown, say
 from ..views.palette import run_text
-from ..views.stepping import StepFrame, word_frames, word_picture
+from ..views.stepping import StepFrame, word_frames, word_legend, word_picture
 from ..views.svg import inline
 from ..views.tree import tree_figure
 from ..wording import count
@@ -55,6 +55,7 @@ def story(word: WordTrace, frames: Sequence[StepFrame]) -> dict[str, Any]:
         ],
         "tree": has_tree and inline("Merge tree", tree_figure(word, len(word.merges))),
         "pictures": _pictures(word, len(frames)),
+        "legend": runs(word_legend(word) or say()),
     }
 
 

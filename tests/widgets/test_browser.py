@@ -16,6 +16,7 @@ from screens import clipbpe
 
 import clipbpe_explained as bpe
 from clipbpe_explained.records import Alphabet
+from clipbpe_explained.sentencepiece import unigram
 from clipbpe_explained.widgets import Lanes, Predict
 from clipbpe_explained.widgets.state import EXAMPLES
 from clipbpe_explained.wording import piece_text
@@ -220,10 +221,8 @@ def test_asking_why_banning_and_resetting(notebooks, theme, original):
 
 def test_dragging_the_number_of_rules(explorer):
     explorer.get_by_label("text", exact=True).fill("artstation")
-    handle, track = (
-        explorer.get_by_role("slider", name="rules"),
-        explorer.locator(".noUi-base").bounding_box(),
-    )
+    handle = explorer.get_by_role("slider", name="rules")
+    track = handle.bounding_box()
 
     def drag(x):
         handle.hover()
@@ -233,7 +232,7 @@ def test_dragging_the_number_of_rules(explorer):
 
     drag(0.3 * track["width"])
     expect(explorer.locator(".cb-banner")).to_be_visible()
-    drag(0.6 * track["width"] + 6)  # near the notch
+    drag(0.6 * track["width"] + 4)  # near the notch
     expect(explorer.get_by_label("in use")).to_have_value("48894")
     expect(explorer.locator(".cb-banner")).to_be_hidden()
     for x, tokens, rules in [(-20, 10, "0"), (track["width"] + 20, 1, "262,144")]:
@@ -244,6 +243,9 @@ def test_dragging_the_number_of_rules(explorer):
     press(explorer, "Reset")
     expect(explorer.get_by_label("in use")).to_have_value("48894")
     expect(explorer.locator(".cb-tokens")).to_have_text(["art", "station</w>"])
+    explorer.get_by_label("in use").fill("62614")
+    explorer.get_by_label("in use").press("Enter")
+    expect(explorer.locator(".cb-banner")).to_contain_text("with 62,614 rules")
     expect_up_to_date(explorer)
 
 
@@ -302,8 +304,21 @@ def test_errors_and_awkward_text(explorer, original):
     expect(explorer.get_by_text("Out of date")).to_be_hidden()
 
 
+def test_an_example_does_not_take_the_users_text(explorer, original):
+    box, examples = explorer.get_by_label("text", exact=True), explorer.get_by_label("examples")
+    expect(explorer.get_by_text("not saved with the notebook")).to_be_visible()
+    examples.select_option(label="A plain caption")
+    expect_ids(explorer, original.encode("A photo of a cat"))
+    explorer.page.keyboard.press("Control+z")
+    expect_ids(explorer, original.encode(TEXT))
+    for label in "Emoji", "Numbers", f"Yours: {TEXT}…":
+        examples.select_option(label=label)
+    expect(box).to_have_value(TEXT)
+
+
 def test_an_example_that_does_not_fit(explorer, original):
     explorer.get_by_label("examples").select_option(label="Too long")
+    expect(explorer.locator(".cb-lead")).to_contain_text("ComfyUI cut nothing off")
     over = len(original.encode(EXAMPLES["Too long"])) - 75
     expect(explorer.locator(".cb-count")).to_contain_text(f"{over} cut off")
     expect(explorer.locator(".cb-text .cb-dropped")).to_have_count(over)
@@ -354,14 +369,48 @@ def test_a_line_break_that_is_a_token_ends_its_line(open_file):
     assert second["x"] == first["x"] and second["y"] > first["y"]
 
 
-def test_the_web_ui_switch(explorer, original):
+def test_a_web_uis_chunks(explorer, original):
     explorer.get_by_label("text", exact=True).fill("(red fox:1.2) BREAK blue sky")
-    explorer.get_by_label("web UI").check()
+    explorer.get_by_label("syntax").select_option(label="A1111 or Forge")
     expect(explorer.locator(".cb-count")).to_contain_text("77/150")
     expect(explorer.locator(".cb-mark")).to_have_text(["chunk 1: 2 of 75", "chunk 2: 2 of 75"])
     expect_ids(explorer, original.encode("red fox blue sky"))
+    expect(explorer.get_by_text("Grey text is free")).to_be_visible()
+    press(explorer, "word fox")
+    press(explorer, "Why is there a boundary after fox</w>?")
+    expect(explorer.locator(".cb-why")).to_contain_text(re.compile("fox.*blue.*each side alone"))
     press(explorer, "word sky")
-    expect(explorer.locator(".cb-tokens")).to_have_text(["sky</w>"])
+    expect(explorer.locator(".cb-why")).to_be_hidden()
+
+
+# For each prompt, the words that the front end gives to CLIP, with their weights, read by hand.
+WEIGHTED = {
+    "A1111 or Forge": {
+        "(masterpiece:1.2), [hair] BREAK sun(flower:1)": "masterpiece×1.2 , hair×0.9091 sunflower",
+        "((firecracker)), <lora:ink:0.7> \\(a\\)": "firecracker×1.21 , ( a )",
+        "sun(flower), a castle:9": "sun flower×1.1 , a castle",
+    },
+    "ComfyUI": {
+        "(masterpiece:1.2), [hair] BREAK": "masterpiece×1.2 , [ hair ] break",
+        "((firecracker:1.5) b:0.5), \\(a\\)": "firecracker×1.5 b×0.5 , ( a )",
+        "sun(flower:1), (cat": "sun flower , ( cat",
+    },
+}
+
+
+@pytest.mark.parametrize("syntax", WEIGHTED)
+def test_every_word_of_a_weighted_prompt_opens_the_tokens_that_count(explorer, original, syntax):
+    explorer.get_by_label("syntax").select_option(label=syntax)
+    for prompt, read in WEIGHTED[syntax].items():
+        words = [word.partition("×") for word in read.split()]
+        explorer.get_by_label("text", exact=True).fill(prompt)
+        expect_ids(explorer, [id for word, _, _ in words for id in original.encode(word)])
+        for button, (word, _, weight) in zip(explorer.locator(".cb-run").all(), words, strict=True):
+            button.click()
+            ids = [*map(str, original.encode(word))]
+            expect(explorer.locator(".cb-ids")).to_have_text(ids)
+            expect(explorer.locator(".cb-weights")).to_have_text([f"×{weight or 1}"] * len(ids))
+            expect(explorer.locator(".cb-word")).to_have_text(word)
 
 
 def test_the_menu_of_tokenizers(notebooks, original):
@@ -371,7 +420,7 @@ def test_the_menu_of_tokenizers(notebooks, original):
     expect(explorer.locator(".cb-piece")).to_have_text(["[UNK]"])
     expect(explorer.locator(".cb-count")).to_contain_text("1 token")
     expect(explorer.get_by_label("in use")).to_be_hidden()
-    expect(explorer.get_by_label("web UI")).to_be_hidden()
+    expect(explorer.get_by_label("syntax")).to_be_hidden()
     explorer.get_by_label("tokenizer").select_option(label="Unigram")
     expect(explorer.locator(".cb-tokens")).to_have_text(["h", "ug", "s"])  # -7.5, against -9
     expect(explorer.locator(".cb-picture svg")).to_be_visible()
@@ -420,7 +469,7 @@ def test_the_other_widgets(notebooks, original):
     press(wordpiece, "Next")
     expect(wordpiece.locator(".cb-tile.cb-winner")).to_have_text("play")
     expect(wordpiece.get_by_role("button", name=re.compile("Ban|Predict"))).to_have_count(0)
-    expect(wordpiece.locator(".noUi-handle, .cb-slot")).to_have_count(0)
+    expect(wordpiece.locator(".cb-field-rules, .cb-slot")).to_have_count(0)
     assert panels.evaluate_all("all => all.every(p => p.scrollWidth <= p.clientWidth)")
 
 
@@ -503,7 +552,8 @@ def test_the_commands_page_keeps_any_text_in_order(open_file, original, tmp_path
     assert box("typed 👩\u200d🚀")["width"] == box("word 👩\u200d🚀")["width"]
 
 
-CLIPPED = """[...document.querySelectorAll("html, h1, .cb-word, .cb-tree, .cb-text, :has(> table)")]
+CLIPPED = """[...document.querySelectorAll("html, h1, .cb-word, .cb-tree, .cb-text, .cb-band")]
+    .concat([...document.querySelectorAll(":has(> table)")])
     .filter((part) => part.scrollWidth > part.clientWidth + 1).map((part) => part.outerHTML)"""
 
 
@@ -514,6 +564,24 @@ def test_nothing_is_clipped_on_a_phone(open_file, text):
     clipped = widget.page.evaluate(CLIPPED)
     # Only a tree of dozens of bytes may scroll.
     assert [part for part in clipped if text.isascii() or 'class="cb-tree"' not in part[:30]] == []
+
+
+SMALLEST_TEXT = """all => Math.min(...all.map(
+    (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a))"""
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_long_words_lattice_and_lanes_can_be_read(open_file, size):
+    word = "internationalization"
+    toy = unigram(dict.fromkeys([*word, "inter", "nation", "al", "ization"], -3))
+    widget = open_file(bpe.explore(word, toy, step=len(word)).to_html(), viewport=size)
+    picture = widget.locator(".cb-picture")
+    assert picture.locator("text").evaluate_all(SMALLEST_TEXT) >= 11
+    assert word in "".join(picture.locator("text").all_text_contents())
+    assert picture.bounding_box()["width"] > 0.9 * widget.bounding_box()["width"]
+    for part in picture.locator(".cb-here"), widget.locator(".cb-ids").last:
+        assert 0 < part.bounding_box()["x"] < size["width"] - 20
+    expect(widget.locator(".cb-stepper .cb-hint").last).to_contain_text(re.compile("orange", re.I))
 
 
 def test_the_training_counts_fit_a_phone(open_file):
@@ -583,6 +651,7 @@ def test_the_second_visit(lab, tmp_path):
     page = lab.open("again.ipynb", **LAPTOP)
     explorer, still = page.locator(".clipbpe-panel").first, page.get_by_text("Run this cell to use")
     expect(explorer.locator(".cb-tree svg")).to_be_visible()
+    expect(explorer.get_by_label("text", exact=True)).to_be_focused()
     to_top(explorer)
     expect(explorer).to_be_in_viewport(ratio=0.99)  # the default text and its stepper fit
     expect(page.locator(".clipbpe-panel")).to_have_count(3)
@@ -608,3 +677,6 @@ def test_the_second_visit(lab, tmp_path):
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     expect(page.locator(".clipbpe-panel")).to_have_count(3)
     expect(still.filter(visible=True)).to_have_count(0)
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    expect(page.get_by_text("Run this cell again").filter(visible=True)).to_have_count(3)

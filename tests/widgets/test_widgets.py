@@ -1,6 +1,7 @@
 """The widgets from Python: their traits, the data that they send, and their static views."""
 
 import gc
+import json
 import weakref
 from itertools import pairwise
 
@@ -16,7 +17,6 @@ from clipbpe_explained import widgets
 from clipbpe_explained.dictionary import Dictionary
 from clipbpe_explained.sentencepiece import unigram
 from clipbpe_explained.views.tree import lay_out
-from clipbpe_explained.widgets.controls import RuleCount
 from clipbpe_explained.widgets.lanes import lanes
 from clipbpe_explained.widgets.retracing import Retracer
 from clipbpe_explained.widgets.scene import overview
@@ -62,7 +62,7 @@ def test_an_observer_sees_every_trait_in_its_new_state_and_may_set_one():
     explorer.step = 1
     explorer.observe(go_to_step_two, "trace")
     explorer.text = "a lowest"
-    assert (seen, explorer.step, explorer._canvas.cursor) == ([("a lowest", 1, 0)], 2, [1, 2])
+    assert (seen, explorer.step, explorer._cursor) == ([("a lowest", 1, 0)], 2, [1, 2])
 
 
 def test_the_stepper_follows_the_word_being_typed():
@@ -139,18 +139,6 @@ def test_long_texts_fold_and_say_so():
     explorer = bpe.explore("cat " * 2_000 + "ab" * 2_000)
     assert lanes(explorer.trace)["note"] == "… and 1,335 more words, not shown."
     assert "4,000 bytes" in playable_frames(explorer.trace.words[-1])[-1].says.runs[0].text
-
-
-def test_every_notch_of_the_slider_is_a_count_and_any_count_can_be_typed():
-    rules, counts = RuleCount(48_894, 262_144), []
-    assert rules.value == 48_894
-    for notch in range(rules.slider.max + 1):
-        rules.slider.value = notch
-        counts.append(rules.value)
-    assert (counts[0], counts[-1], sorted(counts)) == (0, 262_144, counts)
-    assert counts.count(48_894) > 10
-    rules.number.value = 62_614
-    assert rules.value == 62_614
 
 
 def test_the_examples_show_what_their_names_say():
@@ -241,13 +229,16 @@ def test_words_that_an_edit_moves_are_not_merged_again(tok):
     ("name", "value"),
     [("text", "dog"), ("merges", 9), ("syntax", "webui"), ("tokenizer", "b")],
 )
-def test_a_scene_answers_the_controls_after_a_change_from_python(name, value):
-    explorer = bpe.explore("cat", {"a": "clip", "b": BERT})
-    before = explorer._canvas.answers
-    setattr(explorer, name, value)
-    assert explorer._canvas.answers != before
-    for id, answer in explorer._canvas.answers.items():
-        assert ipywidgets.widgets.widget._instances[id].get_state([*answer]) == answer
+def test_the_controls_follow_python_and_python_follows_them(name, value):
+    def controls(widget):
+        sent = json.loads(widget.get_state()["_controls"])
+        return {control["name"]: control["value"] for control in sent if control}
+
+    one, other = (bpe.explore("cat", {"a": "clip", "b": BERT}) for _ in range(2))
+    setattr(one, name, value)
+    other._asked(other, {"message": {"set": {name: value}}, "ticket": 7}, [])
+    assert controls(one)[name] == getattr(other, name) == value
+    assert other._answered == 7
 
 
 def test_each_tokenizer_of_a_menu_keeps_its_what_if():
@@ -255,11 +246,48 @@ def test_each_tokenizer_of_a_menu_keeps_its_what_if():
     explorer = bpe.explore("hugs", {"clip": "clip", "toy": toy}, syntax="webui")
     explorer.merges = 0
     explorer.tokenizer = "toy"
-    assert (pieces(explorer), explorer.merges, explorer.syntax) == (["h", "ug", "s"], None, None)
+    assert (pieces(explorer), explorer.merges, explorer.syntax) == (["h", "ug", "s"], None, "webui")
     explorer.banned = ["ug"]
     assert pieces(explorer) == ["hu", "g", "s"]
     explorer.tokenizer = "clip"
     assert (pieces(explorer), explorer.banned) == (["h", "u", "g", "s</w>"], ())
+    explorer.text = "(a)"
+    assert pieces(explorer) == ["a</w>"]  # the syntax was kept too
+
+
+def test_a_why_card_goes_with_its_word():
+    explorer = bpe.explore("a lowest firecracker cat", word=0)
+    explorer.boundary = 2
+    assert explorer.word == 2
+    explorer.word = 0
+    assert (explorer.boundary, explorer._why) == (None, None)
+    explorer.text, explorer.boundary = "artstation cat", 0
+    explorer.merges = 262_144  # the word is now one token
+    assert (pieces(explorer)[0], explorer.boundary) == ("artstation</w>", None)
+
+
+def test_every_piece_of_a_word_can_be_banned():
+    explorer = bpe.explore("abcdefgh", unigram(dict.fromkeys("abcdefgh", -1)))
+    assert [piece for piece, _ in explorer._stories["0"]["pieces"]] == [*"abcdefgh"]
+
+
+def test_dropped_line_breaks_and_indentation_are_in_no_token():
+    trace = bpe.trace("if n:\n\tpass\n        return", hub.hub_file("google-t5/t5-small"))
+    assert [cell["text"] for cell in cells(trace)][-2:] == ["pass", " return"]
+
+
+def test_a_chat():
+    hub.hub_file(hub.SMOLLM2)
+    live = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(hub.SMOLLM2)
+    chat = [{"role": "user", "content": "Hello there"}]
+    explorer = bpe.explore(chat, live, add_generation_prompt=True)
+    text = live.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
+    assert explorer.text == text
+    assert explorer.trace.ids == live.encode(text, add_special_tokens=False)
+    assert [c["text"] for c in cells(explorer.trace) if not c["template"]] == ["Hello", " there"]
+    assert overview(explorer.trace)["note"].endswith("user 2.")
+    explorer.text = "Hello"
+    assert explorer.trace.messages == ()
 
 
 def test_deleting_other_words_leaves_the_open_one_open():
@@ -308,8 +336,7 @@ def test_hostile_text_stays_text_and_can_be_sent(name):
         widget = getattr(widgets, name)(text)
         assert not {"script", "b"} & Page(Still(widget)).tags
         assert "bug" not in widget.error
-        for part in (widget._canvas, widget._alert, widget.children[-3].children[0]):
-            assert not any("\ud800" <= c <= "\udfff" for c in strings(part.get_state()))
+        assert not any("\ud800" <= c <= "\udfff" for c in strings(widget.get_state()))
 
 
 def strings(value):

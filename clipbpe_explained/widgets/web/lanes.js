@@ -13,24 +13,23 @@ export function lanesPanel(actions) {
   const below = hint();
   const bans = h("div", { class: "cb-chips cb-bans" });
   const element = h("section", {}, lanes, below, bans);
-  let drawn, drawnWith, rows, cuts;
+  let drawn, drawnWith, cuts;
 
-  function draw({ names, chunks, note, key }, { stepper, wordLanes, can }) {
-    const picks = stepper && !wordLanes;
+  function draw({ names, chunks, note, key }, { stepper, can }) {
     const items = chunks.map((chunk) => {
       const cells = chunk.cells.filter(({ lane }) => names.includes(lane));
-      return { ...chunk, cells, names, picks, asks: can?.explain };
+      return { ...chunk, cells, names, asks: can?.explain };
     });
     const explain = (boundary) => actions.ask({ explain: boundary });
-    const made = patch(band, items, (item) => chunkElement(item, actions.move, explain));
+    const made = patch(band, items, (item) => chunkElement(item, explain));
 
-    rows = Object.fromEntries(names.map((name) => [name, []]));
+    const rows = Object.fromEntries(names.map((name) => [name, []]));
     cuts = [];
     items.forEach(({ cells }, chunk) =>
-      cells.forEach(({ lane, span, word }, at) => {
+      cells.forEach(({ lane, span }, at) => {
         const cell = made[chunk].cells[at];
         for (const part of cell.cut ? [cell, cell.cut] : [cell]) {
-          rows[lane].push(Object.assign(part, { span, word }));
+          rows[lane].push(Object.assign(part, { span }));
         }
         if (cell.cut) cuts.push(cell.cut);
       }),
@@ -45,7 +44,7 @@ export function lanesPanel(actions) {
 
     const hints = [
       note || (!chunks.length && "There is no text yet."),
-      rows.ids?.length && stepper && `Click a word${wordLanes ? " above" : ""} to open it.`,
+      rows.ids?.length && stepper && "Click a word above to open it.",
       cuts.length && "Click a ? to see why that boundary is there.",
       ...key,
     ];
@@ -63,14 +62,13 @@ export function lanesPanel(actions) {
     }
     [drawn, drawnWith] = [wanted, scene];
     press(cuts, (cut) => cut.boundary === why?.index);
-    if (scene.stepper && scene.lanes) press(rows.words, (cell) => cell.word === word);
   }
 
   const wanted = ({ scene, cursor }) => scene.lanes || (scene.wordLanes && cursor[0] !== null);
   return { element, update, wanted };
 }
 
-function chunkElement({ cells, rightToLeft, goesOn, names, picks, asks }, move, explain) {
+function chunkElement({ cells, rightToLeft, goesOn, names, asks }, explain) {
   const chunk = h("div", { class: classes("cb-chunk", goesOn && "cb-goes-on") });
   const phrases = {}; // right-to-left letters must stay in one run, to join up and read in order
 
@@ -81,7 +79,7 @@ function chunkElement({ cells, rightToLeft, goesOn, names, picks, asks }, move, 
 
   chunk.cells = cells.map((cell) => {
     const { lane, columns } = cell;
-    const made = cellElement(cell, picks && cell.word >= 0 && (() => move(cell.word, 0)));
+    const made = cellElement(cell);
     if (cell.open) put(made, lettersUnder(cell, cells));
     if (rightToLeft && cell.word === undefined) {
       const everyColumn = [0, cells.at(-1).columns[1]];
@@ -108,23 +106,20 @@ function lettersUnder({ columns: [from, to] }, cells) {
   return cells.filter(isUnder).map(({ text }) => h("span", {}, text));
 }
 
-function cellElement({ lane, text, word, note, changed, lost, open }, onclick) {
-  const isButton = onclick && lane === "words";
+function cellElement({ lane, text, word, note, changed, lost, open }) {
   const attributes = {
     class: classes(
       `cb-cell cb-spanned cb-${lane}`,
       lane === "tokens" && tone(word),
       changed && "cb-changed",
       lost && "cb-dropped",
-      onclick && "cb-picks",
       open?.[0] && "cb-open-left",
       open?.[1] && "cb-open-right",
     ),
-    role: !isButton && "img",
+    role: "img",
     title: note,
     "aria-label": `${LANE_NOUNS[lane] ?? lane} ${text}`,
-    ...(onclick && { onclick }),
   };
   const content = { tokens: piece, words: isolated }[lane]?.(text) ?? text;
-  return h(isButton ? "button" : "span", attributes, content);
+  return h("span", attributes, content);
 }

@@ -55,7 +55,7 @@ export function overviewPanel(actions) {
   return { element, update, wanted: ({ scene }) => scene.overview, watched: true };
 }
 
-const cellKey = ({ text, tokens, spelled }) => [text, tokens, spelled];
+const cellKey = ({ text, tokens, spelled, template }) => [text, tokens, spelled, template];
 const wordKey = ({ word, gap, marks, cells, weight }) =>
   JSON.stringify([word, gap, marks, weight, cells.map(cellKey)]);
 
@@ -90,10 +90,11 @@ function wordElement({ word, gap, marks, cells, weight }, pick) {
   return Object.assign(element, { cells: made, button });
 }
 
-function tokenElement({ text, tokens, spelled }) {
+function tokenElement({ text, tokens, spelled, template }) {
   const chip = ([label, id, lost], content, kind) => {
     const title = `${label}, id ${id}${lost ? ", cut off" : ""}`;
-    return h("span", { class: classes("cb-piece", kind, lost && "cb-dropped"), title }, content);
+    const kinds = classes("cb-piece", kind, lost && "cb-dropped", template && "cb-template");
+    return h("span", { class: kinds, title }, content);
   };
   if (!spelled) return chip(tokens[0], text.replaceAll("\n", "↵\n") || tokens[0][0], "cb-spanned");
   // Several tokens came from this text, as from a character's bytes. It goes above them.

@@ -1,6 +1,7 @@
 // Stepping through one word, or through a training run. No step of a word waits for Python.
 
-import { arrowKeys, bar, button, h, isolated, markup, press, put, sentence, tone } from "./dom.js";
+import { arrowKeys, bar, button, h, hint, isolated, markup } from "./dom.js";
+import { press, put, sentence, tone } from "./dom.js";
 import { drawTiles, judge, slideTogether } from "./tiles.js";
 import { transport } from "./transport.js";
 
@@ -26,6 +27,7 @@ export function stepperPanel(actions) {
   const nothing = button("Nothing merges", () => pick(null, nothing));
   const noGame = h("p", { class: "cb-hint cb-no-game" });
   const forest = h("div", { class: "cb-tree" });
+  const legend = hint();
   const element = h(
     "section",
     { tabindex: 0, "aria-label": "Stepper. Arrow keys step.", onkeydown: controls.onkeydown },
@@ -34,6 +36,7 @@ export function stepperPanel(actions) {
     tiles,
     h("div", { class: "cb-narration" }, says, ban, nothing),
     forest,
+    legend,
   );
 
   function pick(at, picked) {
@@ -93,6 +96,7 @@ export function stepperPanel(actions) {
       if (told.tree) growTree = growing(put(forest, markup(told.tree)).firstChild);
       put(title, isolated(told.text));
       put(noGame, told.noGame);
+      put(legend, sentence(told.legend));
       // A picture has colours of its own, which the tiles follow, and it takes the whole width.
       const hasPictures = Object.keys(told.pictures).length > 0;
       element.className = `cb-card cb-stepper ${hasPictures ? `cb-wide ${tone(0)}` : tone(word)}`;
