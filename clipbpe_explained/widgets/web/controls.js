@@ -61,8 +61,8 @@ function examples({ texts }, _set, controls) {
   const { parts, write } = menu({ options }, choose);
   const [select] = parts;
   let isBrowsing; // with the arrow keys, each of which chooses
-  select.onkeydown = ({ key }) => (isBrowsing = key.startsWith("Arrow"));
-  select.onpointerdown = () => (isBrowsing = false);
+  select.addEventListener("keydown", ({ key }) => (isBrowsing = key.startsWith("Arrow")));
+  select.addEventListener("pointerdown", () => (isBrowsing = false));
 
   function choose(text) {
     const box = controls.querySelector("textarea");
