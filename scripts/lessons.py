@@ -8,7 +8,9 @@ import nbformat
 from nbclient import NotebookClient
 
 FOLDER = Path(__file__).resolve().parents[1] / "notebooks"
-LESSONS = sorted(FOLDER.glob("*.ipynb"))
+CONTENTS = FOLDER / "contents.ipynb"
+"""It is stored with no output, since what it shows is each learner's own."""
+LESSONS = sorted(set(FOLDER.glob("*.ipynb")) - {CONTENTS})
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # A progress bar appears only on a slow machine, and would change the stored outputs.
 NO_PROGRESS_BARS = (

@@ -1,20 +1,30 @@
 """Checking a learner's answer, and finding the smallest input on which it goes wrong."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
+from statistics import median_low
+from time import monotonic
 from typing import Any, Literal
 
 from ..errors import Error
+from ..explain.guarded import Arguments, Attempt, attempt, plain, shrink
 from ..records import Showable, record
-from .feedback import advice, difference, is_blank, shown
-from .running import Arguments, Budget, Outcome, plain
+from .fair_play import BrokenRule, Function, as_a_part, own_code_only
+from .feedback import Details, advice, is_blank, names_used, shown, what_happened
 from .showing import Source, source
 
-Status = Literal["unattempted", "wrong", "right"]
-Details = tuple[tuple[str, str], ...]
+SECONDS, SECONDS_FOR_ONE_INPUT = 20.0, 5.0
+REPEATED = 40
+"""How many inputs are tried a second time, in another order."""
+HOW_TO_BE_QUICK = (
+    "Look for work that is repeated for every word or symbol, such as a loop over all the rules "
+    "or pieces. Look things up in a dictionary instead, and build it once, above the function."
+)
+
+Status = Literal["unattempted", "wrong", "unfinished", "right"]
 
 
 @record
@@ -32,30 +42,26 @@ class Verdict(Showable):
 
 
 @dataclass(frozen=True)
-class Trial:
-    """An input, the right result, and what the learner's function did."""
-
-    case: Arguments
-    expected: object
-    outcome: Outcome
-
-
-@dataclass(frozen=True)
 class Coding:
-    """Write a function that agrees with `truth`, which runs the real tokenizer, on every case."""
+    """Write a function that agrees with `solution` on every case.
 
-    solution: Callable[..., object]
-    truth: Callable[..., object]
+    The project's tests hold each solution to the real tokenizer, on the same cases.
+    """
+
+    solution: Function
     examples: Sequence[Arguments]
-    """Tried first. Even a slow answer has to get through all of these."""
     hints: tuple[str, ...]
     generate: Callable[[Random], Arguments] | None = None
     generated: int = 200
-    fair: Callable[..., object] = lambda *case: True
+    fair: Function = lambda *case: True
     """Whether the exercise covers an input. Generated and shortened inputs must pass this."""
     any_order: bool = False
-    steps: int = 1_000_000
-    """The most that one input may take."""
+    forbidden: tuple[str, ...] = ()
+    """Names that the answer may not use."""
+    own_code: bool = False
+    """Whether the answer may call no tokenizer library."""
+    is_a_part: bool = False
+    """Whether later answers call this one. Then a list will not do for a tuple."""
 
     @cached_property
     def cases(self) -> list[Arguments]:
@@ -66,87 +72,99 @@ class Coding:
         generated = (self.generate(random) for _ in range(self.generated))
         return [*self.examples, *(case for case in generated if self.fair(*case))]
 
-    @cached_property
-    def _expected(self) -> list[object]:
-        return [self.truth(*case) for case in self.cases]
-
     def judge(self, answer: Any) -> Verdict:
         if answer is ... or is_blank(answer):
             return self._verdict("unattempted", "Not attempted yet.")
         if not callable(answer):
             return self._verdict("wrong", "Pass your function itself, without calling it.")
-        total, budget = len(self._expected), Budget(self.steps)
-        passed, failure = self.first_failure(answer, budget)
-        if failure is None:
-            return self._verdict("right", f"Right on all {total} inputs.")
-        if not failure.outcome.stopped:
-            return self._wrong(answer, self._smallest(answer, failure, budget))
-        if budget.went_on_slow_work and passed >= len(self.examples):
-            tried = f"Right on the first {passed} of {total} inputs."
-            return self._verdict("right", f"{tried} It is slow, so the rest were not tried.")
-        return self._wrong(answer, failure)
+        for name, _ in names_used(answer, seen=set()):
+            if name in self.forbidden:
+                return self._verdict("wrong", f"Not yet. Write it without {name}.")
 
-    def first_failure(self, answer: Any, budget: Budget) -> tuple[int, Trial | None]:
-        """How many cases `answer` passes in a row, and the one that it then fails, if any."""
-        for passed, (case, expected) in enumerate(zip(self.cases, self._expected, strict=True)):
-            if budget.spent:
-                return passed, Trial(case, expected, Outcome(stopped=True))
-            trial = Trial(case, expected, budget.run(answer, case))
-            if self._fails(trial):
-                return passed, trial
-        return len(self.cases), None
-
-    def _fails(self, trial: Trial) -> bool:
-        outcome = trial.outcome
-        if outcome.stopped or outcome.error is not None:
-            return True
-        return bool(self._comparable(outcome.value) != self._comparable(trial.expected))
-
-    def _comparable(self, value: object) -> object:
-        value = plain(value)
-        return sorted(value, key=repr) if self.any_order and isinstance(value, list) else value
-
-    def _smallest(self, answer: Any, failure: Trial, budget: Budget) -> Trial:
-        """Take parts out of the input for as long as it fails in the same way."""
-        while True:
-            for case in _shorter(failure.case):
-                if budget.spent:
-                    return failure
-                if not self.fair(*case):
-                    continue
-                trial = Trial(case, self.truth(*case), budget.run(answer, case))
-                if trial.outcome.stopped:
-                    return failure
-                if self._fails(trial) and type(trial.outcome.error) is type(failure.outcome.error):
-                    failure = trial
-                    break
+        total, end, times = len(self.cases), monotonic() + SECONDS, list[float]()
+        again = Random(0).choices(self.cases, k=REPEATED)
+        for passed, case in enumerate([*self.cases, *again]):
+            start = monotonic()
+            failed = self._failure(answer, case, min(SECONDS_FOR_ONE_INPUT, end - start))
+            if failed is None:
+                times.append(monotonic() - start)
+                continue
+            if failed.stopped and _is_slow(times):
+                return self._too_slow(passed, failed)
+            if failed.stopped:
+                message = "It was stopped on this input. Look for a loop that does not end."
+            elif passed >= total:
+                message = "It was right on this input before. It must not depend on earlier calls."
             else:
-                return failure
+                message = "This is the smallest input found on which it goes wrong."
+                case, failed = self._smallest(answer, case, failed)
+            return self._wrong(advice(answer, failed.error) or message, case, failed)
+        return self._verdict("right", f"Right on all {total} inputs.")
 
-    def _wrong(self, answer: Any, failure: Trial) -> Verdict:
-        outcome, names = failure.outcome, inspect.signature(self.solution).parameters
-        details = [(name, shown(value)) for name, value in zip(names, failure.case, strict=True)]
-        details.append(("expected", shown(failure.expected)))
-        message = "This is the smallest input found on which it goes wrong."
-        if outcome.stopped:
-            message = "It was stopped on this input. Look for a loop that does not end."
-            details.append(("you gave", "nothing: it is very slow, or seems to loop for ever"))
-        elif outcome.error is not None:
-            details.append(("you gave", f"{type(outcome.error).__name__}: {outcome.error!s:.200}"))
-        else:
-            details.append(("you gave", shown(outcome.value)))
-            expected, given = self._comparable(failure.expected), self._comparable(outcome.value)
-            if where := difference(expected, given):
-                details.append(("first difference", where))
-        if outcome.line:
-            details.append(("stopped at" if outcome.stopped else "raised by", outcome.line))
-        message = advice(answer, outcome.error) or message
-        return self._verdict("wrong", f"Not yet. {message}", tuple(details), outcome.printed)
+    def _failure(self, answer: Function, case: Arguments, seconds: float) -> Attempt | None:
+        """What `answer` did with this input, unless it was right."""
+        expected = self.solution(*case)
+        if self.own_code:
+            answer = own_code_only(answer)
+        if self.is_a_part:
+            answer = as_a_part(answer, expected)
+        tried = attempt(answer, case, seconds=seconds)
+        if tried.stopped or tried.error is not None:
+            return tried
+        if self.comparable(tried.value) != self.comparable(expected):
+            return tried
+        return None
+
+    def comparable(self, value: object) -> object:
+        """`value` without the differences that do not count."""
+        value = plain(value)
+        if self.any_order and isinstance(value, list):
+            return sorted(value, key=repr)
+        return value
+
+    def _smallest(
+        self, answer: Function, case: Arguments, failed: Attempt
+    ) -> tuple[Arguments, Attempt]:
+        """Take parts out of the input for as long as it fails in the same way."""
+        failures, end = [failed], monotonic() + SECONDS_FOR_ONE_INPUT
+
+        def still_fails(*shorter: object) -> bool:
+            if monotonic() > end or not self.fair(*shorter):
+                return False
+            found = self._failure(answer, shorter, end - monotonic())
+            if found is None or found.stopped or type(found.error) is not type(failed.error):
+                return False
+            failures.append(found)
+            return True
+
+        return shrink(case, still_fails), failures[-1]
+
+    def _wrong(self, message: str, case: Arguments, failed: Attempt) -> Verdict:
+        if isinstance(failed.error, BrokenRule):
+            return self._verdict("wrong", f"Not yet. {failed.error}")
+        names, expected = inspect.signature(self.solution).parameters, self.solution(*case)
+        details = [(name, shown(value)) for name, value in zip(names, case, strict=True)]
+        details += what_happened(expected, failed, self.comparable)
+        return self._verdict("wrong", f"Not yet. {message}", tuple(details), failed.printed)
+
+    def _too_slow(self, passed: int, failed: Attempt) -> Verdict:
+        message = (
+            f"No tick yet: it is too slow for the check to finish. It was right on the first "
+            f"{passed} of {len(self.cases) + REPEATED} tries. {HOW_TO_BE_QUICK}"
+        )
+        return self._verdict("unfinished", message, (("it was busy at", failed.line),))
 
     def _verdict(
         self, status: Status, message: str, details: Details = (), printed: str = ""
     ) -> Verdict:
         return Verdict(status, message, details, self.hints, source(self.solution), printed)
+
+
+def _is_slow(times: list[float]) -> bool:
+    """Whether a function that took these `times` may only need longer. A quick one is in a loop."""
+    if sum(times) > SECONDS / 2:
+        return True
+    return len(times) > 1 and median_low(times) > SECONDS_FOR_ONE_INPUT / 50
 
 
 @dataclass(frozen=True)
@@ -175,19 +193,12 @@ class Puzzle:
             return str(error)
 
 
-def _shorter(case: Arguments) -> Iterator[Arguments]:
-    """The case with a stretch taken out of one argument, long stretches first."""
-    for place, argument in enumerate(case):
-        if not isinstance(argument, str | list | tuple | dict | set):
-            continue
-        if isinstance(argument, dict):
-            items: list[Any] = list(argument.items())
-        else:
-            items = sorted(argument) if isinstance(argument, set) else list(argument)
-        size = len(items) // 2
-        while size:
-            for at in range(0, len(items), size):
-                kept = items[:at] + items[at + size :]
-                shorter = "".join(kept) if isinstance(argument, str) else type(argument)(kept)
-                yield (*case[:place], shorter, *case[place + 1 :])
-            size //= 2
+def try_out(function: Function, *arguments: object) -> Any:
+    """What a learner's function returns. If it fails or does not end, say so and give None."""
+    tried = attempt(function, arguments, seconds=SECONDS_FOR_ONE_INPUT)
+    if tried.printed:
+        print(tried.printed.rstrip())
+    if tried.stopped or tried.error is not None:
+        fault = "It was stopped, as it did not end" if tried.stopped else f"{tried.error!r:.200}"
+        print(f"{fault}: {tried.line}\nFinish the exercises above, then run this cell again.")
+    return tried.value

@@ -5,6 +5,10 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..explain.guarded import Attempt, plain
+
+Details = tuple[tuple[str, str], ...]
+
 WIDTH = 160
 """The most characters shown of one value."""
 SHORT = 40
@@ -23,6 +27,23 @@ def shown(value: object) -> str:
     except Exception:  # a learner's own class, or a number too long to print
         text = f"<{type(value).__name__}>"
     return text if len(text) <= WIDTH else text[:WIDTH] + "…"
+
+
+def what_happened(
+    expected: object, failed: Attempt, comparable: Callable[[object], object] = plain
+) -> Details:
+    """The right result and what the learner's function did instead, as (label, value) rows."""
+    rows = {"expected": shown(expected)}
+    if failed.stopped:
+        rows["you gave"] = "nothing: it is very slow, or seems to loop for ever"
+        rows["stopped at"] = failed.line
+    elif failed.error is not None:
+        rows["you gave"] = f"{type(failed.error).__name__}: {failed.error!s:.200}"
+        rows["raised by"] = failed.line
+    else:
+        rows["you gave"] = shown(failed.value)
+        rows["first difference"] = difference(comparable(expected), comparable(failed.value))
+    return tuple((label, value) for label, value in rows.items() if value)
 
 
 def difference(expected: Any, given: Any) -> str:
@@ -60,7 +81,7 @@ def advice(function: Callable[..., object], error: BaseException | None) -> str:
         return f"{error.name} is not imported. Run the setup cell, or add: import {error.name}"
     if isinstance(error, NameError) and error.name in GIVEN:
         return f"{error.name} is made by a setup cell that has not run. Run the cells above."
-    for name, value in _names_used(function, seen=set()):
+    for name, value in names_used(function, seen=set()):
         if is_blank(value):
             return f"It uses {name}, which you have not written yet. Write that, and run its cell."
         if name in GIVEN and isinstance(value, dict) and not value:
@@ -70,20 +91,23 @@ def advice(function: Callable[..., object], error: BaseException | None) -> str:
     return ""
 
 
-def _names_used(function: object, seen: set[str]) -> Iterator[tuple[str, object]]:
-    """The notebook's variables that `function` uses, itself or through the learner's others."""
-    if not inspect.isfunction(function):
+def names_used(function: object, seen: set[object]) -> Iterator[tuple[str, object]]:
+    """The variables and attributes that `function` names, itself or through the learner's others.
+
+    Each comes with the notebook's value of that name, or None.
+    """
+    function = getattr(function, "__wrapped__", function)  # as under `@cache`
+    if not inspect.isfunction(function) or function in seen:
         return
+    seen.add(function)
     codes = [function.__code__]
     for code in codes:
         codes += filter(inspect.iscode, code.co_consts)
         for name in code.co_names:
-            if name in function.__globals__ and name not in seen:
-                seen.add(name)
-                value = function.__globals__[name]
-                yield name, value
-                if getattr(value, "__globals__", None) is function.__globals__:
-                    yield from _names_used(value, seen)
+            value = function.__globals__.get(name)
+            yield name, value
+            if getattr(value, "__module__", None) == function.__module__:
+                yield from names_used(value, seen)
 
 
 def is_blank(answer: object) -> bool:

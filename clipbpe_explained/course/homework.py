@@ -1,28 +1,26 @@
-"""What the tests in homework/ use: unseen inputs, and a guarded call. See docs/homework.md."""
+"""What the tests in homework/ use: unseen inputs, a guarded call, and names of their own."""
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from random import Random
-from types import FrameType
+from typing import Any
 
+from ..explain.guarded import Arguments, attempt, plain
 from ..records import Pair
-from . import running
 from .exercises import inputs
-from .feedback import difference, shown
-from .running import Arguments, Budget, plain
+from .fair_play import BrokenRule, Function, own_code_only
+from .feedback import what_happened
 
-TOKENIZER_PACKAGES = {
-    "clip",
-    "clipbpe_explained",
-    "open_clip",
-    "sentencepiece",
-    "subword_nmt",
-    "tiktoken",
-    "tokenizers",
-    "transformers",
-}
-STEPS = 5_000_000
+SECONDS = 5.0
+"""The time for one input. The inputs are so small that even a very slow answer needs less."""
+
+
+class FailedTest(AssertionError):
+    """Jupyter shows its message alone, without a traceback through the tests' own code."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"A test failed: {self}"]
 
 
 def _random() -> Random:
@@ -47,42 +45,38 @@ def unseen_corpora(count: int = 150) -> Iterator[tuple[dict[str, int], int]]:
         yield inputs.word_counts(random), random.choice([0, 1, 3, 8, 40])
 
 
-def expect(function: Callable[..., object], arguments: Arguments, expected: object) -> None:
+def expect(function: Function, arguments: Arguments, expected: object) -> None:
     """Fail unless `function(*arguments)` ends, gives `expected`, and calls no tokenizer library.
 
     >>> expect(max, (1, 2), 2)
     """
-    borrowed: set[str] = set()
-
-    def note_call(frame: FrameType, event: str, callee: object) -> None:
-        if frame.f_globals is vars(running):  # which captures `print`
-            return
-        if event == "call":
-            borrowed.add(str(frame.f_globals.get("__name__")).partition(".")[0])
-        elif event == "c_call":
-            borrowed.add(type(getattr(callee, "__self__", None)).__module__.partition(".")[0])
-
-    def call(*arguments: object) -> object:
-        profiler = sys.getprofile()
-        sys.setprofile(note_call)
-        try:
-            return plain(function(*arguments))
-        finally:
-            sys.setprofile(profiler)
-
-    outcome = Budget(STEPS).run(call, arguments)
-    if libraries := sorted(borrowed & TOKENIZER_PACKAGES):
-        fault = f"It calls {libraries[0]}. An answer must be your own code."
-    elif outcome.stopped:
-        fault = f"It was stopped, as it seems to loop for ever: {outcome.line}"
-    elif outcome.error is not None:
-        fault = f"It raised {outcome.error!r:.200}: {outcome.line}"
-    elif outcome.value != plain(expected):
-        fault = f"Expected: {shown(plain(expected))}\nYou gave: {shown(outcome.value)}"
-        if where := difference(plain(expected), outcome.value):
-            fault += f"\nFirst difference: {where}"
-    else:
+    tried = attempt(own_code_only(function), arguments, seconds=SECONDS)
+    if not tried.stopped and tried.error is None and plain(tried.value) == plain(expected):
         return
-    name = getattr(function, "__name__", "answer")
-    printed = f"\nIt printed:\n{outcome.printed}" if outcome.printed else ""
-    raise AssertionError(f"{name}({', '.join(map(repr, arguments))})\n{fault}{printed}")
+    lines = [f"{getattr(function, '__name__', 'answer')}({', '.join(map(repr, arguments))})"]
+    if isinstance(tried.error, BrokenRule):
+        lines.append(str(tried.error))
+    else:
+        lines += [f"{label}: {value}" for label, value in what_happened(expected, tried)]
+    if tried.printed:
+        lines += ["it printed:", tried.printed]
+    raise FailedTest("\n".join(lines))
+
+
+def run_tests(name: str, tests: str, notebook: dict[str, Any]) -> None:
+    """Run `tests` apart from the student's variables. They see `homework`, and the answer `name`.
+
+    So no name that a student chooses can change a test, and no test can change a student's name.
+    """
+    if name not in notebook:
+        raise FailedTest(f"There is no {name}. Run the cell that defines it.")
+    exec(tests, {"homework": sys.modules[__name__], name: notebook[name]})
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Make `%%tests NAME`, as a cell's first line, send that cell to `run_tests`."""
+
+    def tests(line: str, cell: str) -> None:
+        run_tests(line.strip(), cell, shell.user_ns)
+
+    shell.register_magic_function(tests, "cell")

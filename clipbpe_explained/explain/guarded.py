@@ -1,8 +1,8 @@
 """Running someone else's function so that no mistake in it can end, freeze or flood our program.
 
-There are two ways to stop a loop. An alarm costs nothing, but Windows, threads and a browser's
-Python have none. Counting steps with `sys.settrace` works everywhere and gives the same result on
-every machine, but it is slow, and cannot stop one endless call into a library.
+An alarm stops a loop, and costs nothing. Windows, threads and a browser's Python have none, so
+there `sys.settrace` watches the user's lines. Neither stops one endless call into C, such as
+`sum(itertools.count())`.
 """
 
 import copy
@@ -13,18 +13,21 @@ import signal
 import site
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from time import monotonic
 from types import FrameType
 from typing import Any
 
 Arguments = tuple[Any, ...]
 
+HAS_ALARM = sys.platform not in ("win32", "emscripten")
+LOOK_EVERY = 0.01
+"""The seconds between two looks at running code."""
 MAX_ITEMS = 1_000_000
 MAX_DEPTH = 50
 MAX_PRINTED = 400
@@ -35,7 +38,7 @@ _FOLDERS = (
     *site.getsitepackages(),
     site.getusersitepackages(),
 )
-LIBRARIES = (*(f"{folder}{os.sep}" for folder in _FOLDERS), "<frozen")
+_LIBRARIES = (*(f"{folder}{os.sep}" for folder in _FOLDERS), "<frozen")
 """How the file names start, of code that is not the user's own."""
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 """`while True: pass`, for which Python 3.11 reports no lines."""
@@ -52,32 +55,27 @@ class Attempt:
     """The user's line that raised, or that was running when the call was stopped."""
     printed: str = ""
     """The start of what it printed."""
-    steps: int = 0
-    """The user's lines and the calls to libraries that it took, if they were counted."""
 
 
 def attempt(
-    function: Callable[..., object],
-    arguments: Arguments,
-    *,
-    seconds: float = 10.0,
-    steps: int | None = None,
+    function: Callable[..., object], arguments: Arguments, *, seconds: float = 10.0
 ) -> Attempt:
-    """Call `function` on a copy of `arguments`, and stop it after so many `seconds` or `steps`.
+    """Call `function` on a copy of `arguments`, and stop it after so many `seconds`.
 
     >>> attempt(divmod, (7, 2)).value
     (3, 1)
     >>> type(attempt(divmod, (7, 0)).error)
     <class 'ZeroDivisionError'>
     """
-    limit = _Limit(seconds, steps)
+    limit = _Limit(seconds)
     arguments, printed = copy.deepcopy(arguments), _FirstPart()
     value, error, line = None, None, ""
     try:
         with _output_to(printed), limit.enforced():
             value = function(*arguments)
             if isinstance(value, Iterator):
-                value = plain(value)
+                value = items = plain(value)
+                limit.reached |= len(items) == MAX_ITEMS  # it seems to yield for ever
             plain(value)  # a list that holds itself fails here, as the user's mistake
     except KeyboardInterrupt:
         raise
@@ -85,7 +83,7 @@ def attempt(
         error, line = raised, _users_line(raised)
     if limit.reached:
         value, error = None, None
-    return Attempt(value, error, limit.reached, line, printed.getvalue(), limit.taken)
+    return Attempt(value, error, limit.reached, line, printed.getvalue())
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -139,88 +137,72 @@ def _shorter(case: Arguments) -> Iterator[Arguments]:
 class _Limit:
     """Raises `_Stop` in code that goes on too long."""
 
-    def __init__(self, seconds: float, steps: int | None) -> None:
-        self.taken, self.reached = 0, False
-        self._steps, self._seconds, self._end = steps, seconds, time.monotonic() + seconds
-        self._counting, self._next_look = False, 0.0
-
-    def enforced(self) -> AbstractContextManager[None]:
-        in_main_thread = threading.current_thread() is threading.main_thread()
-        if self._steps is None and in_main_thread and sys.platform not in ("win32", "emscripten"):
-            return self._by_alarm()
-        return self._by_counting()
+    def __init__(self, seconds: float) -> None:
+        self.reached, self._end = False, monotonic() + seconds
+        self._active, self._next_look = False, 0.0
 
     @contextmanager
-    def _by_alarm(self) -> Iterator[None]:
-        handler = signal.signal(signal.SIGALRM, self._on_alarm)
-        # It rings again and again, in case a bare `except:` drops the first `_Stop`.
-        timer = signal.setitimer(signal.ITIMER_REAL, min(self._seconds, 0.02), 0.02)
+    def enforced(self) -> Iterator[None]:
+        debugger, self._active = sys.gettrace(), True
+        by_alarm = HAS_ALARM and threading.current_thread() is threading.main_thread()
+        if by_alarm:
+            handler = signal.signal(signal.SIGALRM, self._on_alarm)
+            timer = signal.setitimer(signal.ITIMER_REAL, LOOK_EVERY, LOOK_EVERY)
+        else:
+            sys.settrace(self._on_call)
         try:
             yield
         finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, handler)
-            signal.setitimer(signal.ITIMER_REAL, *timer)
-
-    def _on_alarm(self, number: int, frame: FrameType | None) -> None:
-        if frame and frame.f_globals is not globals() and self._look_around(frame):
-            raise _Stop(self, frame)
-
-    @contextmanager
-    def _by_counting(self) -> Iterator[None]:
-        debugger, self._counting = sys.gettrace(), True
-        sys.settrace(self._on_call)
-        try:
-            yield
-        finally:
-            self._counting = False
+            self._active = False
             sys.settrace(debugger)
+            if by_alarm:
+                signal.setitimer(signal.ITIMER_REAL, *timer)
+                signal.signal(signal.SIGALRM, handler)
 
-    def resume(self, frame: FrameType) -> None:
-        if self._counting:
+    def stop_again(self, frame: FrameType) -> None:
+        """Stop `frame` at its next line."""
+        if self._active:
             frame.f_trace = self._on_line
             sys.settrace(self._on_call)
 
+    def _on_alarm(self, number: int, frame: FrameType | None) -> None:
+        if frame and frame.f_globals.get("__name__") not in (__name__, "contextlib"):
+            self._look(frame)
+
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        """A library is never interrupted, as that could leave one of its caches half built."""
-        self.taken += 1
-        if frame.f_code.co_filename.startswith(LIBRARIES):
+        if frame.f_code.co_filename.startswith(_LIBRARIES):
             return None
         if _JUMP_TO_ITSELF in frame.f_code.co_code:
             frame.f_trace_opcodes = True
         return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
-        self.taken += 1
-        if time.monotonic() > self._next_look:  # only now and then, as it is slow
-            self._next_look = time.monotonic() + 0.005
-            self._look_around(frame)
-        too_many = self._steps is not None and self.taken > self._steps
-        if (too_many or self.reached) and event in ("line", "opcode"):
-            self.reached = True
-            raise _Stop(self, frame)
+        if event in ("line", "opcode") and (self.reached or monotonic() > self._next_look):
+            self._next_look = monotonic() + LOOK_EVERY
+            self._look(frame)
         return self._on_line
 
-    def _look_around(self, frame: FrameType) -> bool:
-        """Whether time is up, or a value that doubles on each turn is about to fill the memory."""
+    def _look(self, frame: FrameType) -> None:
+        """Stop if time is up, or if a value that doubles on each turn will soon fill the memory."""
         sizes = [len(v) for v in frame.f_locals.values() if type(v) in (str, list, tuple)]
-        self.reached |= time.monotonic() > self._end or max(sizes, default=0) > 10 * MAX_ITEMS
-        return self.reached
+        if self.reached or monotonic() > self._end or max(sizes, default=0) > 10 * MAX_ITEMS:
+            self.reached = True
+            raise _Stop(self)
 
 
 class _Stop(BaseException):
-    """Python ends tracing when a tracer raises. If a bare `except:` drops this, tracing resumes."""
+    """If a bare `except:` drops this, the line after it raises another."""
 
-    def __init__(self, limit: _Limit, frame: FrameType) -> None:
-        self._limit, self._frame = limit, frame
+    def __init__(self, limit: _Limit) -> None:
+        self._limit = limit
 
     def __del__(self) -> None:
-        self._limit.resume(self._frame)
+        self._limit.stop_again(sys._getframe(1))
 
 
 def _users_line(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
+    theirs = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
     if not theirs:
         return ""
     last = theirs[-1]

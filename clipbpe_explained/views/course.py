@@ -10,7 +10,7 @@ from .blocks import Block, CodeBlock, CodeLine, Run, Style, code, dim, say, sect
 from .trace import headline
 
 PRINTED_LINES = 8
-MARKS = {"unattempted": "○", "wrong": "✗", "right": "✓"}
+MARKS = {"unattempted": "○", "wrong": "✗", "unfinished": "◐", "right": "✓"}
 STYLES: dict[str, Style] = {
     "Keyword": "strong",
     "Function": "strong",
@@ -78,7 +78,7 @@ def _verdict(verdict: Verdict) -> Block:
     solution = _listing(answer) if isinstance(answer, Source) else say(code(answer))
     mark = strong(f"{MARKS[verdict.status]} ")
     return section(
-        say(mark, verdict.message, warning=verdict.status == "wrong"),
+        say(mark, verdict.message, warning=verdict.status in ("wrong", "unfinished")),
         details if verdict.details else None,
         _printed(verdict.printed) if verdict.printed else None,
         *(hints if verdict.status != "right" else ()),

@@ -28,6 +28,8 @@ def test_lab_opens_a_copy_and_finds_the_command(tmp_path):
     printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PATH": os.defpath})
     found, *options = json.loads(printed.splitlines()[-1])
     assert f"--ServerApp.root_dir={tmp_path.resolve() / 'clipbpe-lessons'}" in options
+    assert "--LabApp.default_url=/lab/tree/contents.ipynb" in options
+    assert (tmp_path / "clipbpe-lessons/contents.ipynb").is_file()
     assert Path(found).parent == Path(sys.executable).parent
 
 

@@ -37,3 +37,28 @@ def test_the_first_lessons_text_box_and_slider_work(lab):
     expect(stepper).to_contain_text("step 0 of 5")
     stepper.get_by_role("slider").press("End")
     expect(stepper).to_contain_text("the word is one symbol")
+
+
+def run_cell(page, text):
+    cell = page.locator(".jp-CodeCell", has_text=text).first
+    cell.locator(".cm-content").click()
+    page.keyboard.press("Shift+Enter")
+    return cell
+
+
+def test_a_learner_who_starts_in_the_middle_is_told_what_to_run_and_gets_a_tick(lab):
+    page = lab.open(FIRST.name, run=False)
+    demo = run_cell(page, 't.stage("split")')
+    expect(demo).to_contain_text("Does a cell above make `t`?")
+
+    puzzle = page.locator(".jp-CodeCell", has_text='check("dear_word"')
+    editor = puzzle.locator(".cm-content")
+    editor.fill(editor.inner_text().replace("...", '"Größe"'))
+    expect(run_cell(page, 'check("dear_word"')).to_contain_text("✓ Right")
+    expect(run_cell(page, 'Stepper("firecracker")').locator("textarea")).to_be_visible()
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    lab.close(page)
+
+    contents = lab.open("contents.ipynb").locator(".jp-OutputArea")
+    expect(contents.locator("tr", has_text="What does CLIP read?")).to_contain_text("○ ✓")
+    expect(contents).to_contain_text("Go on with 1. What does CLIP read?, at slots_needed")

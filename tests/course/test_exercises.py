@@ -1,31 +1,35 @@
 """Every checker accepts its solution, and says what is wrong with a plausible mistake."""
 
+import copy
 import functools
 import html
 import inspect
 import re
 import sys
+import time
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
 import ftfy
 import pytest
-import tokenizers as hf
-from mutants import equivalent_mutants, mutants
+from mutants import equivalent_mutants, mutants, passes_quickly
 from screens import Page, flat, on_terminal
 
 import clipbpe_explained as bpe
-from clipbpe_explained.course import check, from_hub, reveal, running, source
+from clipbpe_explained.course import check, checking, from_hub, reveal, source, try_out
 from clipbpe_explained.course.checking import Coding
 from clipbpe_explained.course.exercises import EXERCISES, build, pipeline
+from clipbpe_explained.explain import guarded
 from clipbpe_explained.stages.bytes import ALPHABET
 from clipbpe_explained.stages.merge import merge
 
 
 def never_whole(text):
     words = build.split_text(build.clean_text(text))
-    return [build.VOCAB[piece] for word in words for piece in pipeline.tok.split_word(word)]
+    return [
+        build.VOCAB[p] for w in words for p in build.merge_word(build.spell_word(w), build.RANKS)
+    ]
 
 
 def merge_once(symbols, ranks):
@@ -40,7 +44,7 @@ MISTAKES = {
     "split_ascii": lambda text: re.findall("[a-z]+|[0-9]+|[^ a-z0-9]+", text),
     "false_contraction": "moon",
     "utf8_length": lambda n: 1 + (n > 0x80) + (n > 0x800) + (n > 0x10000),
-    "symbol_for": lambda byte: chr(byte) if ord(ALPHABET[byte]) == byte else chr(256 + byte),
+    "symbol_for": lambda byte: chr(byte) if 32 < byte < 127 else chr(256 + byte),
     "best_pair": lambda symbols, ranks: next((p for p in pairwise(symbols) if p in ranks), None),
     "double_merge": "papa",
     "make_row": lambda ids, length: ([49406, *ids, 49407] + [0] * length)[:length],
@@ -69,7 +73,7 @@ MISTAKES = {
     "count_in_corpus": lambda corpus: Counter(p for word in corpus for p in pairwise(word)),
     "most_frequent": lambda counts: max(counts, key=counts.get, default=None),
     "learn_rules": lambda counts, n: bpe.train(counts, n, "first_seen", like="plain").merges,
-    "decode_ids": lambda ids: "".join(pipeline.tok.decode([id]) for id in ids),
+    "decode_ids": lambda ids: "".join(build.decode_ids([id]) for id in ids),
     "unknown_words": lambda text, known: [w for w in text.split() if w.lower() not in known],
     "more_bytes": "кошка",
     "get_pairs": lambda word: list(pairwise(word)),
@@ -84,6 +88,15 @@ MISTAKES = {
 
 
 def blank(text): ...
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """Shorter limits, in the processor's time, so that a busy machine changes nothing."""
+    monkeypatch.setattr(checking, "SECONDS", 2)
+    monkeypatch.setattr(checking, "SECONDS_FOR_ONE_INPUT", 0.5)
+    monkeypatch.setattr(checking, "monotonic", time.process_time)
+    monkeypatch.setattr(guarded, "monotonic", time.process_time)
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -109,7 +122,7 @@ def test_a_blank_function_is_no_attempt_but_a_forgotten_return_is():
     assert dict(check("tidy", forgetful).details)["you gave"] == "None"
 
 
-def test_an_endless_loop_is_stopped():
+def test_an_endless_loop_is_stopped(impatient):
     def endless(code_point):
         while True:
             code_point += 1
@@ -139,34 +152,25 @@ def solution_source(name):
 def survivors(changed, checked, scope):
     """The mutants of the function `changed` with which the exercise `checked` passes."""
     exercise, found = EXERCISES[checked], []
+    tests = [(case, exercise.solution(*case)) for case in exercise.cases]
     for line, code in mutants(solution_source(changed)):
         exec(code, scope)
-        budget = running.Budget(steps_for_one_input=50_000)
-        if exercise.first_failure(scope[checked], budget)[1] is None:
+        if passes_quickly(scope[checked], tests, exercise.comparable):
             found.append(line)
     return sorted(found)
 
 
-@pytest.fixture
-def no_limit_on_the_whole_check(monkeypatch):
-    """So that no mutant fails only for being slow."""
-    monkeypatch.setattr(running, "INPUTS_AT_THE_LIMIT", 10_000)
-    monkeypatch.setattr(running, "SECONDS", 600)
-    monkeypatch.setattr(running, "SECONDS_FOR_ONE_INPUT", 600)
-
-
 @pytest.mark.parametrize("name", CODING)
-def test_every_mutant_fails(name, no_limit_on_the_whole_check):
+def test_every_mutant_fails(name):
     scope = dict(EXERCISES[name].solution.__globals__)
     assert survivors(name, name, scope) == equivalent_mutants(name)
 
 
 @pytest.mark.parametrize("name", ENCODER)
-def test_the_whole_encoder_fails_with_a_mutant_of_any_part(name, no_limit_on_the_whole_check):
+def test_the_whole_encoder_fails_with_a_mutant_of_any_part(name):
     scope = dict(vars(build))
     for part in [*ENCODER, "encode_text"]:
-        exec(compile(solution_source(part), "<frozen, so not traced>", "exec"), scope)
-    exec(solution_source("merge_word"), scope)  # a wrong part can make it loop, so it is traced
+        exec(solution_source(part), scope)
     same_ids = equivalent_mutants(name) + equivalent_mutants(f"{name} in encode_text")
     assert survivors(name, "encode_text", scope) == sorted(same_ids)
 
@@ -192,15 +196,22 @@ OTHER_WAYS = {
     "merge_word": IN_ORDER + solution_source("join_pair"),
     "join_pair": """
 def join_pair(symbols, pair):
-    rest = list(symbols)
+    rest, done = list(symbols), []
     while rest:
-        yield rest.pop(0) + rest.pop(0) if tuple(rest[:2]) == pair else rest.pop(0)
+        done.append(rest.pop(0) + rest.pop(0) if tuple(rest[:2]) == pair else rest.pop(0))
+    return done
+""",
+    "digit_groups": """
+def digit_groups(digits):
+    while digits:
+        yield digits[:3]
+        digits = digits[3:]
 """,
     "best_pair": """
 def best_pair(symbols, ranks):
     pairs = set(zip(symbols, symbols[1:]))
     best = min(pairs, key=lambda pair: ranks.get(pair, float("inf")), default=None)
-    return list(best) if best in ranks else None
+    return best if best in ranks else None
 """,
     "count_pairs": """
 from collections import Counter
@@ -248,75 +259,143 @@ def test_a_right_answer_written_another_way_passes(name, tmp_path):
     )
 
 
-def test_trying_each_of_clips_rules_in_turn_is_slow_but_right(tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "SECONDS", 600)  # so that a busy machine changes nothing
-    monkeypatch.setattr(running, "SECONDS_FOR_ONE_INPUT", 600)
-    parts = map(solution_source, [*ENCODER, "encode_text"])
-    verdict = check("encode_text", notebook(tmp_path, SETUP, *parts, IN_ORDER)["encode_text"])
-    assert (verdict.status, "It is slow" in verdict.message) == ("right", True)
-
-
-def test_a_rank_of_zero_is_not_forgotten_by_the_first_inputs(tmp_path):
-    parts = "\n".join(map(solution_source, [*ENCODER, "encode_text"]))
-    scope = notebook(tmp_path, SETUP, parts.replace("if pair in ranks", "if ranks.get(pair)"))
-    for name in ("best_pair", "merge_word", "encode_text"):
-        passed, failure = EXERCISES[name].first_failure(scope[name], running.Budget(10**6))
-        assert failure and passed < len(EXERCISES[name].examples)
-
-
-def test_best_split_agrees_with_hugging_face():
-    exercise, compared = EXERCISES["best_split"], 0
-    for word, scores in exercise.cases:
-        if set(word) <= set(scores):
-            theirs = hf.Tokenizer(hf.models.Unigram(list(scores.items())))
-            assert exercise.truth(word, scores) == theirs.encode(word).tokens
-            compared += 1
-    assert compared > 100
-
-
 ENDLESS = {
     "printing": "while True:\n        print('again', text)",
     "one line": "while True: pass",
     "catching": "while True:\n        try: text += ''\n        except: pass",
+    "catching outside": "while True:\n        try:\n            while True: pass\n"
+    "        except: pass",
     "yielding": "while True:\n        yield text",
     "doubling": "while True:\n        text += text",
     "in a library": "import json\n    while True:\n        json.dumps(text, indent=1)",
 }
 
 
+@pytest.mark.parametrize("alarm", [True, False], ids=["by alarm", "as in a browser"])
 @pytest.mark.parametrize("kind", ENDLESS)
-def test_any_endless_loop_is_stopped_and_prints_little(kind, tmp_path, capsys):
+def test_any_endless_loop_is_stopped_and_prints_little(kind, alarm, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(guarded, "HAS_ALARM", alarm and guarded.HAS_ALARM)
+    monkeypatch.setattr(checking, "SECONDS_FOR_ONE_INPUT", 0.2)
     tracer = sys.gettrace()
     answer = notebook(tmp_path, f"def tidy(text):\n    {ENDLESS[kind]}")["tidy"]
-    verdict = replace(EXERCISES["tidy"], steps=50_000).judge(functools.partial(answer))
+    verdict = check("tidy", functools.partial(answer))
     assert "loop for ever" in dict(verdict.details)["you gave"]
-    assert "in tidy" in dict(verdict.details)["stopped at"]
+    assert kind == "yielding" or "in tidy" in dict(verdict.details)["stopped at"]
     assert len(on_terminal(verdict)) < 2_000
     assert ("again A Cat" in on_terminal(verdict)) == (kind == "printing")
     assert capsys.readouterr() == ("", "") and sys.gettrace() is tracer
 
 
-def test_one_budget_covers_the_whole_check():
-    turns = []
-
-    def slow(byte):
-        for _ in range(3_000):
-            pass
-        turns.append(byte)
-        return ALPHABET[byte]
-
-    verdict = replace(EXERCISES["symbol_for"], steps=10_000).judge(slow)
-    assert verdict.status == "wrong" and "very slow" in dict(verdict.details)["you gave"]
-    assert 0 < len(turns) < 20
-
-
-def test_a_loop_on_a_late_input_is_not_taken_for_slowness():
+def test_a_loop_on_a_late_input_is_not_taken_for_slowness(impatient):
     def stuck_on_long_words(word):
         while len(word) > 20:
             pass
         return build.spell_word(word)
 
     assert check("spell_word", stuck_on_long_words).status == "wrong"
+
+
+def encoder(tmp_path, *changes, replace=("", "")):
+    """Lesson 9's `encode_text`, from its solutions with one replacement and some later cells."""
+    parts = "\n".join(map(solution_source, [*ENCODER, "encode_text"]))
+    assert replace[0] in parts
+    return notebook(tmp_path, SETUP, parts.replace(*replace), *changes)["encode_text"]
+
+
+def test_a_slow_answer_gets_no_tick_and_is_told_how_to_be_quick(tmp_path, impatient):
+    verdict = check("encode_text", encoder(tmp_path, IN_ORDER))
+    assert verdict.status == "unfinished" and "Look things up in a dictionary" in verdict.message
+    shown = flat(on_terminal(verdict))
+    assert "too slow" in shown and "it was busy at" in shown
+    assert "✓" not in shown and "loop for ever" not in shown
+
+
+def test_a_slow_answer_that_drops_repeated_words_is_wrong(tmp_path):
+    once_each = "split_text(clean_text(text)):", "dict.fromkeys(split_text(clean_text(text))):"
+    verdict = check("encode_text", encoder(tmp_path, IN_ORDER, replace=once_each))
+    assert verdict.status == "wrong" and dict(verdict.details)["text"] == "'a a'"
+
+
+def test_a_rank_of_zero_is_not_forgotten_by_the_first_inputs(tmp_path):
+    answer = encoder(tmp_path, replace=("if pair in ranks", "if ranks.get(pair)"))
+    for name in ("best_pair", "merge_word", "encode_text"):
+        first = replace(EXERCISES[name], examples=EXERCISES[name].examples[:5], generate=None)
+        assert first.judge(answer.__globals__[name]).status == "wrong"
+
+
+def test_an_answer_that_counts_its_calls_is_wrong():
+    hidden = []
+
+    def symbol_for(byte):
+        if byte == 0:
+            hidden.clear()
+        if chr(byte).isprintable() and byte != 32:
+            return chr(byte)
+        hidden.append(byte)
+        return chr(255 + len(hidden))
+
+    verdict = check("symbol_for", symbol_for)
+    assert verdict.status == "wrong" and "must not depend on earlier calls" in verdict.message
+
+
+FORBIDDEN = [
+    ("symbol_for", "def symbol_for(byte): return ALPHABET[byte]", "without ALPHABET"),
+    ("symbol_for", "get = lambda b: ALPHABET[b]\nsymbol_for = lambda b: get(b)", "ALPHABET"),
+    ("utf8_length", "def utf8_length(n): return len(chr(n).encode())", "without encode"),
+    ("utf8_length", "def utf8_length(n): return len(bytes(chr(n), 'utf-8'))", "without bytes"),
+    ("encode_text", "def encode_text(text): return tok.encode(text)", "your own code"),
+    ("encode_text", "encode_text = tok.encode", "your own code"),
+    ("decode_ids", "def decode_ids(ids): return tok.decode(ids)", "your own code"),
+    ("clean_text", "def clean_text(text): return bpe.trace(text).cleaned", "your own code"),
+]
+
+
+@pytest.mark.parametrize(("name", "answer", "said"), FORBIDDEN)
+def test_what_an_exercise_forbids_gets_no_tick(name, answer, said, tmp_path):
+    given = "import clipbpe_explained as bpe\ntok = bpe.ClipTokenizer()"
+    verdict = check(name, notebook(tmp_path, SETUP, given, answer)[name])
+    assert verdict.status == "wrong" and said in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("best_pair", list), ("most_frequent", list), ("join_pair", iter), ("spell_word", tuple)],
+)
+def test_a_type_that_would_break_the_next_answer_gets_no_tick(name, kind):
+    def answer(*arguments):
+        result = EXERCISES[name].solution(*copy.deepcopy(arguments))
+        return result and kind(result)
+
+    verdict = replace(EXERCISES[name], own_code=False).judge(answer)
+    assert verdict.status == "wrong" and "The next exercises need a" in verdict.message
+
+
+def test_using_up_an_argument_that_the_next_answer_needs_gets_no_tick():
+    def best_pair(symbols, ranks):
+        best = pipeline.best_pair(symbols, ranks)
+        symbols.clear()
+        return best
+
+    assert "It changes what it is given" in check("best_pair", best_pair).message
+
+
+def test_the_checks_are_what_their_lessons_say():
+    assert set(bpe.practice_corpus()) <= {text for (text,) in EXERCISES["encode_text"].cases}
+    assert all(n < 0 for _, scores in EXERCISES["best_split"].cases for n in scores.values())
+    assert check("rule_to_ban", "in", "g").status == "right"
+    assert check("rule_to_ban", "i", "n", "g").status == "wrong"
+
+
+def test_try_out_gives_the_result_or_says_why_not(impatient, capsys):
+    def chatty():
+        while True:
+            print("again")
+
+    assert try_out(max, 1, 2) == 2 and capsys.readouterr().out == ""
+    assert try_out(divmod, 1, 0) is None and "ZeroDivisionError" in capsys.readouterr().out
+    assert try_out(chatty) is None
+    printed = capsys.readouterr().out
+    assert "did not end" in printed and len(printed) < 1_000
 
 
 def test_exit_is_only_a_wrong_answer():
@@ -358,7 +437,7 @@ def test_a_skipped_cell_is_named(name, cells, said, tmp_path):
 @pytest.mark.parametrize(
     ("name", "words", "others"),
     [
-        ("dear_word", "tzatziki zugzwang Axolotl", "xxxxxxx qzxqzxq jqazxvkq axolotls!"),
+        ("dear_word", "tzatziki zugzwang Axolotl Größe", "xxxxxxx qzxqzxq jqazxvkq axolotls!"),
         ("double_merge", "murmurs couscous singings", "xxxxxxx ababababa inqzinqzx 1212a"),
         ("false_contraction", "Llama very reupholster", "re rexxx llzq reqzxj"),
     ],

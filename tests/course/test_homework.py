@@ -1,5 +1,7 @@
 """The assignments: their tests fail every wrong answer, and nbgrader marks them as documented."""
 
+import ast
+import builtins
 import csv
 import json
 import os
@@ -13,11 +15,10 @@ from pathlib import Path
 import nbformat
 import pytest
 import tokenizers as hf
-from mutants import equivalent_mutants, mutants
+from mutants import equivalent_mutants, mutants, passes_quickly
 
 import clipbpe_explained as bpe
 from clipbpe_explained.course import homework
-from clipbpe_explained.course.running import Budget, plain
 
 ROOT = Path(__file__).parents[2]
 ASSIGNMENTS = ["implement_bpe", "diagnose_splits"]
@@ -34,29 +35,75 @@ def questions(assignment):
     return [name for name in cells if f"{name}_test" in cells]
 
 
+def solved(assignment):
+    """The variables of a student who has copied the solutions."""
+    scope = {}
+    for cell in ["setup", *questions(assignment)]:
+        exec(re.sub("^%load_ext.*", "", code_cells(assignment)[cell]), scope)
+    return scope
+
+
+def run_test_cell(cell, scope):
+    magic, _, tests = cell.partition("\n")
+    homework.run_tests(magic.removeprefix("%%tests "), tests, scope)
+
+
+def in_a_students_own_style(assignment):
+    """Right answers, by their cells' ids, that take every name that any test uses for themselves.
+
+    Each answer needs all those names to keep its values. It keeps the built-in functions that it
+    calls in a scope of its own, as the names of those are taken too.
+    """
+    cells, answers = code_cells(assignment), questions(assignment)
+    names = {"join", "bpe", "shorter", "homework"}
+    for answer in answers:
+        for node in ast.walk(ast.parse(cells[f"{answer}_test"].partition("\n")[2])):
+            names.add(getattr(node, "id", "bpe"))
+    names -= {*answers, "_"}  # IPython sets _
+    assert names & set(vars(builtins)) and len(names) > 15
+    solutions = "\n".join(cells[cell] for cell in ["setup", *answers]).partition("\n")[2]
+    first = f"mine = {{}}\nexec({solutions!r}, mine)\n{' = '.join(sorted(names))} = 'mine'\n"
+    intact = f"    assert {' == '.join(sorted(names))} == 'mine'\n"
+    styled = {a: f"def {a}(*given):\n{intact}    return mine[{a!r}](*given)" for a in answers}
+    styled[answers[0]] = re.sub(r"### \w+ SOLUTION", "", first) + styled[answers[0]]
+    return styled
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_a_test_reads_and_changes_no_name_but_its_answer(assignment, monkeypatch):
+    answers = solved(assignment)
+    monkeypatch.setattr(homework, "expect", lambda *test: None)
+    for name in questions(assignment):
+        scope = {name: answers[name]}
+        run_test_cell(code_cells(assignment)[f"{name}_test"], scope)
+        assert scope == {name: answers[name]}
+        with pytest.raises(AssertionError, match=f"There is no {name}"):
+            run_test_cell(code_cells(assignment)[f"{name}_test"], {})
+
+
+def test_a_teachers_copy_of_the_first_assignments_still_runs():
+    """Its tests are plain cells, which share the student's variables."""
+    scope = solved("implement_bpe")
+    exec("from clipbpe_explained.course import homework", scope)
+    exec(code_cells("implement_bpe")["decode_test"].partition("\n")[2], scope)
+    with pytest.raises(AssertionError, match="you gave: 'lower low'"):
+        exec("homework.expect(decode, ([10, 8, 10, 1], VOCAB), 'low')", scope)
+
+
 @pytest.mark.parametrize(
     ("assignment", "name"), [(a, name) for a in ASSIGNMENTS for name in questions(a)]
 )
 def test_every_mutant_of_a_solution_loses_the_points(assignment, name, monkeypatch):
-    cells, scope, tests = code_cells(assignment), {}, []
-    for cell in ["setup", *questions(assignment)]:
-        exec(compile(cells[cell], "<frozen, so not traced>", "exec"), scope)
+    cells, scope, tests = code_cells(assignment), solved(assignment), []
     monkeypatch.setattr(homework, "expect", lambda function, *test: tests.append(test))
-    exec(cells[f"{name}_test"], scope)
+    run_test_cell(cells[f"{name}_test"], scope)
+    del tests[150:]  # what fails on these first tests fails on all of them
 
-    def passes():
-        """What fails on these first tests fails on all of them."""
-        for arguments, expected in tests[:150]:
-            outcome = Budget(20_000).run(scope[name], arguments)
-            if outcome.error or outcome.stopped or plain(outcome.value) != plain(expected):
-                return False
-        return True
-
-    assert passes()
+    assert passes_quickly(scope[name], tests)
     survivors = []
     for line, code in mutants(cells[name]):
         exec(code, scope)
-        if passes():
+        if passes_quickly(scope[name], tests):
             survivors.append(line)
     assert sorted(survivors) == equivalent_mutants(name)
 
@@ -96,10 +143,10 @@ MISTAKES = {
     "diagnose": ("helpful_bans(word, rules)", "rules"),
 }
 MARKS = {
-    ("right", "implement_bpe"): 20,
+    ("right", "implement_bpe"): 20,  # in a style that takes every name that the tests use
     ("right", "diagnose_splits"): 20,
     ("wrong", "implement_bpe"): 3,  # apply_rule alone, as encode calls merge_steps
-    ("wrong", "diagnose_splits"): 2 + 4 + 4,
+    ("wrong", "diagnose_splits"): 4 + 4,  # the test of boundaries is deleted, and its marks lost
     ("blank", "implement_bpe"): 0,
     ("blank", "diagnose_splits"): 0,
 }
@@ -107,11 +154,17 @@ MARKS = {
 
 def hand_in(course, student, assignment):
     notebook = nbformat.read(course / "release" / assignment / f"{assignment}.ipynb", 4)
-    for cell in notebook.cells:
-        if student != "blank" and cell.id in questions(assignment):
+    for cell in list(notebook.cells):
+        if student == "right":
+            cell.source = in_a_students_own_style(assignment).get(cell.id, cell.source)
+        elif student == "wrong" and cell.id in questions(assignment):
             cell.source = code_cells(assignment)[cell.id]
-            if student == "wrong" and cell.id in MISTAKES:
+            if cell.id in MISTAKES:
                 cell.source = cell.source.replace(*MISTAKES[cell.id], 1)
+        elif student == "wrong" and cell.id == "boundaries_test":
+            notebook.cells.remove(cell)
+        elif student == "wrong" and cell.id == "diagnose_test":
+            cell.source = "pass"  # nbgrader puts the tests back
     folder = course / "submitted" / student / assignment
     folder.mkdir(parents=True)
     nbformat.write(notebook, folder / f"{assignment}.ipynb")

@@ -1,10 +1,14 @@
 """The notebooks: they run offline, their stored outputs are fresh, and their prose is true."""
 
 import ast
+import builtins
 import inspect
 import random
 import re
+import symtable
 import textwrap
+from importlib import metadata
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -135,11 +139,64 @@ def test_a_lesson_has_its_parts(path):
     assert all(part in prose for part in ("**Predict.**", "## Recap", "minutes"))
     assert "source(" in code or path.name[:2] in ("00", "13", "14")  # those write their code out
     assert any(name in code for name in ("clipbpe_explained.widgets", "bpe.explore"))
-    onward = re.findall(r"\]\((\w+\.ipynb)\)", prose)
-    assert onward[-1] == LESSONS[LESSONS.index(path) + 1].name
-    assert all((FOLDER / name).exists() for name in onward)
+    assert all((FOLDER / name).exists() for name in re.findall(r"\]\((\w+\.ipynb)\)", prose))
     assert WIDGET not in path.read_text(encoding="utf-8")
     assert "widgets" not in read(path).metadata
+
+
+ROUTES = ["00 01 03 04 05 07 08 09 co", "02 03", "06 07", "12 13 co", "10 11 14 15 co"]
+"""The start of each file's name. The last of a route is the contents, or the core route again."""
+
+
+@for_each(NUMBERED)
+def test_a_lesson_ends_with_one_next_on_its_route(path):
+    following = dict(step for route in ROUTES for step in pairwise(route.split()))
+    prose = "\n".join(sources(path, "markdown"))
+    last = prose.split("\n")[-1]
+    assert prose.count("Next:") == 1 and last.startswith("Next:")
+    (target,) = re.findall(r"\]\((\w+\.ipynb)\)", last)
+    assert target[:2] == following[path.name[:2]]
+
+
+def names_from_above(code):
+    """The variables that a cell uses and does not make."""
+    table = symtable.symtable(code, "cell", "exec")
+    made = {name.get_name() for name in table.get_symbols() if name.is_local()}
+    tables, used = [table], set()
+    for table in tables:
+        tables += table.get_children()
+        used |= {name.get_name() for name in table.get_symbols() if name.is_global()}
+    return used - made - set(vars(builtins))
+
+
+@for_each(NUMBERED)
+def test_a_cell_that_asks_to_be_run_works_first_or_says_what_to_run(path):
+    title, setup, *cells = read(path).cells
+    assert "first choose Run ▸ Run All Cells" in title.source and "setup" in setup.metadata.tags
+    asking = [
+        cell.source
+        for cell in cells
+        if cell.cell_type == "code" and re.search(r"check\(|Run this cell", str(cell))
+    ]
+    assert len(asking) >= 3
+    for code in asking:
+        assert not names_from_above(code) or "# Run the cells above first.\n" in code, code
+        assert not ("check(" in code and names_from_above(code)), code
+
+
+@for_each(NUMBERED)
+def test_no_cell_calls_a_learners_function_unguarded(path):
+    theirs = set()
+    for code in sources(path, "code"):
+        defined = set(re.findall(r"^def (\w+)", code, re.MULTILINE))
+        theirs = theirs | defined if "check(" in code else theirs - defined
+        unguarded = re.sub(r"^def \w+|try_out\(.*", "", code, flags=re.MULTILINE)
+        assert not theirs & set(re.findall(r"(?<!\.)\b(\w+)\(", unguarded)), code
+
+
+def test_the_package_that_lesson_13_names_is_the_one_that_holds_the_original():
+    (package,) = re.findall(r"pip install --no-deps ([\w-]+)", WALKTHROUGH.read_text("utf-8"))
+    assert "clip/simple_tokenizer.py" in map(str, metadata.files(package))
 
 
 def test_every_exercise_is_in_a_lesson_with_its_solutions_parameters():

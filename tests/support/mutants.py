@@ -2,9 +2,14 @@
 
 import ast
 import copy
+import gc
 import re
+import time
 import warnings
 from pathlib import Path
+from unittest.mock import patch
+
+from clipbpe_explained.explain import guarded
 
 OPERATORS = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -39,6 +44,23 @@ def equivalent_mutants(name):
     """The changed lines of the mutants of `name` that do just what it does."""
     lines = Path(__file__).with_name("equivalent_mutants.txt").read_text("utf-8").splitlines()
     return sorted(line.removeprefix(f"{name}: ") for line in lines if line.startswith(f"{name}: "))
+
+
+def passes_quickly(function, tests, comparable=guarded.plain):
+    """Whether `function` passes these (arguments, expected) pairs. Many mutants never end.
+
+    The limit is in the processor's time, without garbage collection, so that it can be short.
+    """
+    gc.disable()
+    try:
+        with patch.object(guarded, "monotonic", time.thread_time):
+            for arguments, expected in tests:
+                tried = guarded.attempt(function, arguments, seconds=0.1)
+                if tried.error or tried.stopped or comparable(tried.value) != comparable(expected):
+                    return False
+        return True
+    finally:
+        gc.enable()
 
 
 def code(template, **parts):

@@ -58,7 +58,7 @@ def lab(
     if kept and install_from is not None:
         print("Only the new copies got the install cell. For a full set, name a new --folder.")
     if not copy_only:
-        _start_lab(folder.resolve(), min(source.glob("*.ipynb")).name, context.args)
+        _start_lab(folder.resolve(), context.args)
 
 
 def copy_lessons(source: Path, folder: Path, install_from: str | None = None) -> tuple[int, int]:
@@ -98,13 +98,14 @@ def _install_cell(address: str) -> dict[str, object]:
     }
 
 
-def _start_lab(folder: Path, first_lesson: str, options: list[str]) -> None:
+def _start_lab(folder: Path, options: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     sys.stdout.flush()
     # So that `clipbpe` is found in Lab's terminals and cells, with no environment activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    start = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{first_lesson}"]
+    os.environ.setdefault("PYTHONSTARTUP", str(PACKAGE / "course" / "reminder.py"))
+    start = [f"--ServerApp.root_dir={folder}", "--LabApp.default_url=/lab/tree/contents.ipynb"]
     in_container = hasattr(os, "geteuid") and os.geteuid() == 0
     argv = [*start, "--allow-root", *options] if in_container else [*start, *options]
     LabApp.launch_instance(argv=argv)  # type: ignore[no-untyped-call]

@@ -14,8 +14,13 @@ EXERCISES: dict[str, Coding | Puzzle] = {
 }
 
 
-def check(exercise: str, answer: object = ...) -> Verdict:
-    """Judge `answer`. Whatever is wrong with it, the notebook keeps running."""
+def check(exercise: str, answer: object = ..., *more: object) -> Verdict:
+    """Judge `answer`. Whatever is wrong with it, the notebook keeps running.
+
+    A pair may be given without its brackets.
+    """
     if exercise not in EXERCISES:
         raise InputError(f"No exercise is called {exercise!r}. Use the name that the lesson gave.")
+    if more:
+        answer = (answer, *more)
     return EXERCISES[exercise].judge(answer)

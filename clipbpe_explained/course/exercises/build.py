@@ -1,17 +1,16 @@
 """Exercises for lesson 9. Taken together, the solutions are a whole CLIP tokenizer."""
 
 import html
+from functools import partial
 from random import Random
 
 import ftfy
 import regex
 
-from ...engine.fast.queue import merged
-from ...stages import ids, merge
-from ...stages.bytes import ALPHABET, spell
+from ...stages.bytes import ALPHABET
 from ..checking import Coding, Puzzle
 from . import inputs
-from .pipeline import best_pair, tok, with_rules, words_of
+from .pipeline import best_pair, tok, with_rules
 
 RANKS, VOCAB = dict(tok.ranks), tok.vocab
 
@@ -83,11 +82,6 @@ def _some_rules(random: Random) -> tuple[list[tuple[str, str]]]:
     return (random.sample(tok.table.first(2_000), random.randint(0, 12)),)
 
 
-def _caption_or_mess(random: Random) -> tuple[str]:
-    texts = [random.choice(inputs.captions()), inputs.messy_text(random), random.choice(_MESSY)]
-    return (random.choices(texts, weights=[3, 6, 1])[0],)
-
-
 def _some_ids(random: Random) -> tuple[list[int]]:
     """A text's ids, a stretch of them that may cut a character, or any ids at all."""
     ids = tok.encode(inputs.clean_text(random))
@@ -97,32 +91,22 @@ def _some_ids(random: Random) -> tuple[list[int]]:
 
 _MESSY = ["A  Cat ", "it’s", "cafÃ©", "<&amp;lt;", "<&amp;amp;lt;", "<&#65;&rsquo;", "ß\tb\n"]
 _CLEAN = ["a cat", "it's 42", "'sunset'", "café 猫!?", "a<|endoftext|>b", "we'll, we've", "½²"]
-_FEW_WORDS = [
-    "king",
-    "firecracker",
-    "aaaaaaa",
-    "",
-    "<|startoftext|><|endoftext|>",
-    "It’s\tß",
-    "cafÃ©🐱",
-    "<&amp;lt;",
-    "'t're've",
-    "'m'll'd",
-    "42½",
-]
 _CONTRACTIONS = ["'s't're've", "'m'll'd", "42½"]
+_FEW_WORDS = ["king", "a a", "", "firecracker", "aaaaaaa", "🐱", "<|startoftext|><|endoftext|>"]
+"""These come first, so that even a slow answer meets the usual mistakes."""
+
+_own_code = partial(Coding, own_code=True)
+_part = partial(Coding, own_code=True, is_a_part=True)
 
 EXERCISES: dict[str, Coding | Puzzle] = {
-    "clean_text": Coding(
+    "clean_text": _own_code(
         clean_text,
-        truth=tok.cleaning.apply,
         examples=[(text,) for text in [*_MESSY, "<&nbsp;a", ""]],
         generate=lambda random: (inputs.messy_text(random),),
         hints=("The order is ftfy.fix_text, html.unescape, whitespace, case.", "Unescape twice."),
     ),
-    "split_text": Coding(
+    "split_text": _part(
         split_text,
-        truth=words_of,
         examples=[(text,) for text in [*_CLEAN, *_CONTRACTIONS, inputs.AWKWARD, ""]],
         generate=lambda random: (inputs.clean_text(random),),
         hints=(
@@ -130,9 +114,8 @@ EXERCISES: dict[str, Coding | Puzzle] = {
             r"The order of the branches matters, and a | that is text must be written \|.",
         ),
     ),
-    "spell_word": Coding(
+    "spell_word": _part(
         spell_word,
-        truth=lambda word: list(spell(word)),
         examples=[("cat",), ("a",), ("café",), ("猫",), ("🐱",)],
         generate=lambda random: (random.choice(inputs.some_words(random)),),
         hints=(
@@ -140,9 +123,8 @@ EXERCISES: dict[str, Coding | Puzzle] = {
             "Glue </w> onto the last symbol.",
         ),
     ),
-    "join_pair": Coding(
+    "join_pair": _part(
         join_pair,
-        truth=lambda symbols, pair: list(merge.join(symbols, pair)[0]),
         examples=[
             (list("cat"), ("c", "a")),
             (list("bananas"), ("a", "n")),
@@ -157,9 +139,8 @@ EXERCISES: dict[str, Coding | Puzzle] = {
             "Compare whole symbols: str.replace would also match the end of a longer one.",
         ),
     ),
-    "merge_word": Coding(
+    "merge_word": _own_code(
         merge_word,
-        truth=merged,
         examples=[
             with_rules(word) for word in ("cat", "king", "firecracker", "bananas", "猫", "a")
         ],
@@ -169,27 +150,24 @@ EXERCISES: dict[str, Coding | Puzzle] = {
             "Use the ranks that are passed in. The dictionary need not be in the order of rank.",
         ),
     ),
-    "list_pieces": Coding(
+    "list_pieces": _part(
         list_pieces,
-        truth=ids.vocabulary,
         examples=[([("i", "n")],), (list(tok.table.first(8)),), ([],)],
         generate=_some_rules,
         hints=("There are four blocks: bytes, word-final bytes, rules, special tokens.",),
     ),
-    "encode_text": Coding(
+    "encode_text": _own_code(
         encode_text,
-        truth=tok.encode,
-        examples=[(text,) for text in _FEW_WORDS],
-        generate=_caption_or_mess,
-        steps=4_000_000,  # enough to try each of CLIP's rules in turn on a few words
+        examples=[(text,) for text in [*_FEW_WORDS, *_MESSY, *_CONTRACTIONS, *inputs.captions()]],
+        generate=lambda random: (inputs.messy_text(random),),
+        generated=100,
         hints=(
             "Clean, split, then for each word: spell, merge, and look each piece up in VOCAB.",
             "A special token is looked up whole. It is never spelled or merged.",
         ),
     ),
-    "decode_ids": Coding(
+    "decode_ids": _own_code(
         decode_ids,
-        truth=tok.decode,
         examples=[
             ([320, 2368],),
             (tok.encode("猫"),),

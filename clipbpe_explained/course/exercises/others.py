@@ -2,11 +2,6 @@
 
 from random import Random
 
-from ...dictionary import Dictionary
-from ...explain.tracing import trace
-from ...stages.frame import frame
-from ...wordpiece import Tokenizer, Vocab
-from ...wordpiece.match import MatchStep
 from ..checking import Coding, Puzzle
 from . import inputs
 from .pipeline import tok
@@ -17,10 +12,6 @@ def longest_prefix(word: str, entries: list[str]) -> str | None:
         if word[:end] in entries:
             return word[:end]
     return None
-
-
-def _first_match(word: str, entries: list[str]) -> str | None:
-    return trace(word, Tokenizer(Vocab.from_words(["<unk>", *entries]))).of(MatchStep)[0].piece
 
 
 def _word_and_entries(random: Random) -> tuple[str, list[str]]:
@@ -36,12 +27,6 @@ def training_rows(ids: list[int], seq_len: int) -> tuple[list[int], list[int]]:
     return row[:-1], row[1:]
 
 
-def _real_rows(ids: list[int], seq_len: int) -> object:
-    vocab = Vocab.from_words("<unk> a b c d e f")
-    row = vocab.row(" ".join(vocab.words[id] for id in ids), seq_len=seq_len)
-    return vars(row)["input"], vars(row)["output"]
-
-
 def _line_that_fits(random: Random) -> tuple[list[int], int]:
     ids = random.choices(range(4, 10), k=random.randint(0, 8))
     return ids, len(ids) + random.randint(1, 5)
@@ -49,12 +34,6 @@ def _line_that_fits(random: Random) -> tuple[list[int], int]:
 
 def in_id_order(words: list[str]) -> list[str]:
     return sorted(set(words), key=lambda word: (-words.count(word), word))
-
-
-def _finalized(words: list[str], padding_factor: int) -> list[str]:
-    dictionary = Dictionary.from_text(" ".join(words))
-    dictionary.finalize(padding_factor=padding_factor)
-    return dictionary.symbols[4:]
 
 
 def _repeated_words(random: Random) -> tuple[list[str]]:
@@ -74,7 +53,7 @@ def _long_caption(random: Random) -> tuple[str]:
     return (" ".join(inputs.clean_text(random) for _ in range(random.randint(1, 8))),)
 
 
-def _not_costly(text: str) -> str:
+def _fits_in_the_row(text: str) -> str:
     if len(text) > 30:
         return f"It has {len(text)} characters, and at most 30 are allowed."
     return f"It is {len(tok.encode(text))} tokens, and 75 fit." if not tokens_lost(text) else ""
@@ -83,7 +62,6 @@ def _not_costly(text: str) -> str:
 EXERCISES: dict[str, Coding | Puzzle] = {
     "longest_prefix": Coding(
         longest_prefix,
-        truth=_first_match,
         examples=[
             ("playing", ["p", "play", "pl"]),
             ("cat", ["c", "cat"]),
@@ -98,7 +76,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "training_rows": Coding(
         training_rows,
-        truth=_real_rows,
         examples=[([4, 5], 5), ([4, 5, 6], 5), ([], 3), ([7], 6)],
         generate=_line_that_fits,
         fair=lambda ids, seq_len: len(ids) + 2 <= seq_len,
@@ -109,7 +86,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "in_id_order": Coding(
         in_id_order,
-        truth=lambda words: _finalized(words, 1),
         examples=[(text.split(),) for text in ("the cat the", "b a b a c", "cat Zebra", "9 10")],
         generate=_repeated_words,
         hints=(
@@ -119,7 +95,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "fillers_needed": Coding(
         fillers_needed,
-        truth=lambda words: len(_finalized([f"w{n}" for n in range(words)], 8)) - words,
         examples=[(words,) for words in [*range(1, 41), 99, 100, 1_000, 1_004]],
         hints=(
             "The four reserved entries count too.",
@@ -128,7 +103,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "tokens_lost": Coding(
         tokens_lost,
-        truth=lambda caption: len(next(frame(tok.encode(caption), truncate=True)).dropped),
         examples=[("a cat",), ("7" * 75,), ("7" * 76,), ("猫" * 30,), ("",)],
         generate=_long_caption,
         hints=(
@@ -138,7 +112,7 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "short_but_too_long": Puzzle(
         "猫" * 26,
-        _not_costly,
+        _fits_in_the_row,
         ("You need characters that cost three tokens or more each.", "Lesson 4 met one."),
     ),
 }

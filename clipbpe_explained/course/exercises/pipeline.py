@@ -8,8 +8,7 @@ import ftfy
 
 from ...engine.clip import default_tokenizer
 from ...explain.tracing import trace
-from ...stages.bytes import ALPHABET, spell
-from ...stages.frame import frame
+from ...stages.bytes import spell
 from ...stages.merge import MergeStep, merge
 from ...stages.split import split
 from ..checking import Coding, Puzzle
@@ -19,20 +18,11 @@ from .words import IF_REAL, unlike_a_word
 tok = default_tokenizer()
 
 
-def words_of(text: str) -> list[str]:
-    return [word.text for word in split(text)]
-
-
 def slots_needed(text: str) -> int:
     return len(tok.encode(text)) + 2
 
 
-def _slots_filled(text: str) -> int:
-    (framed,) = frame(tok.encode(text))
-    return len(framed.row) - framed.padding
-
-
-def _not_dear(word: str) -> str:
+def _not_costly(word: str) -> str:
     if fault := unlike_a_word(word, odd_triples=4):  # a costly word is an odd one, like zugzwang
         return fault
     if len(word) > 8:
@@ -67,7 +57,7 @@ def _ascii_text(random: Random) -> tuple[str]:
 def _no_false_contraction(word: str) -> str:
     if fault := unlike_a_word(word):
         return fault
-    words = words_of(f"'{word.lower()}'")
+    words = [found.text for found in split(f"'{word.lower()}'")]
     if len(word) > 2 and len(words[0]) == 3:
         return ""
     return f"In quotes it splits as {words}. The first should be a quote and two of its letters."
@@ -90,11 +80,6 @@ def best_pair(symbols: list[str], ranks: dict[tuple[str, str], int]) -> tuple[st
     pairs = [(symbols[at], symbols[at + 1]) for at in range(len(symbols) - 1)]
     known = [pair for pair in pairs if pair in ranks]
     return min(known, key=lambda pair: ranks[pair]) if known else None
-
-
-def _first_merge(symbols: list[str], ranks: dict[tuple[str, str], int]) -> tuple[str, str] | None:
-    step = next(merge(symbols, ranks))
-    return step.pair if isinstance(step, MergeStep) else None
 
 
 def _partly_merged(random: Random) -> tuple[list[str], dict[tuple[str, str], int]]:
@@ -140,7 +125,6 @@ _EDGES = [0, 0x41, 0x7F, 0x80, 0x7FF, 0x800, 0xFFFF, 0x10000, 0x10FFFF]
 EXERCISES: dict[str, Coding | Puzzle] = {
     "slots_needed": Coding(
         slots_needed,
-        truth=_slots_filled,
         examples=[("a cat",), ("a firecracker",), ("2024",), ("猫",), ("wow!«",), ("",)],
         generate=lambda random: (" ".join(inputs.some_words(random)[:3]),),
         fair=lambda text: len(tok.encode(text)) <= 75,
@@ -151,13 +135,12 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "dear_word": Puzzle(
         "axolotl",
-        _not_dear,
+        _not_costly,
         ("Try words that are rare in English: animals, places, names.", "An amphibian will do."),
         praise=IF_REAL,
     ),
     "tidy": Coding(
         tidy,
-        truth=tok.cleaning.apply,
         examples=[("A Cat",), ("  hot   dog ",), ("one\ttwo\nTHREE",), ("a \n b",), ("",)],
         generate=lambda random: (inputs.spaced(random, inputs.some_words(random)),),
         fair=lambda text: ftfy.fix_text(text) == text,
@@ -173,7 +156,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "split_ascii": Coding(
         split_ascii,
-        truth=words_of,
         examples=[("a cat",), ("4k photo",), ("1920x1080",), ("wow!!! (ok), fine",), ("a_b",)],
         generate=_ascii_text,
         hints=(
@@ -189,16 +171,18 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "utf8_length": Coding(
         utf8_length,
-        truth=lambda code_point: len(chr(code_point).encode()),
         examples=[(code_point,) for code_point in _EDGES],
         generate=_code_point,
+        forbidden=("encode", "bytes", "bytearray"),
+        own_code=True,
         fair=lambda code_point: not 0xD800 <= code_point <= 0xDFFF,
         hints=("Compare with the first code point of each row in the table.", "Mind < against <=."),
     ),
     "symbol_for": Coding(
         symbol_for,
-        truth=ALPHABET.get,
         examples=[(byte,) for byte in range(256)],
+        forbidden=("ALPHABET",),
+        own_code=True,
         hints=(
             "List the hidden bytes in order: 0 to 32, 127 to 160, and 173.",
             "A hidden byte's symbol is chr(256 + its place in that list).",
@@ -206,12 +190,13 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "best_pair": Coding(
         best_pair,
-        truth=_first_merge,
         examples=[
             *(with_rules(word) for word in ("cat", "fire", "king", "banana", "猫", "a")),
             (["th", "e", "r", "e</w>"], {("t", "h"): 0, ("e", "r"): 2, ("th", "e"): 1}),
         ],
         generate=_partly_merged,
+        own_code=True,
+        is_a_part=True,
         hints=(
             "List the neighbouring pairs, and keep those that are in ranks. A rank may be 0.",
             "min(pairs, key=ranks.get) picks the winner. Return None if there are no pairs.",
@@ -225,7 +210,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "make_row": Coding(
         make_row,
-        truth=lambda ids, length: list(next(frame(ids, length, truncate=True)).row),
         examples=[([320, 2368], 6), ([320, 1125, 539, 320, 2368], 4), ([320, 2368], 4), ([], 3)],
         generate=_ids_and_length,
         hints=(

@@ -2,31 +2,19 @@
 
 import html
 import re
-from collections.abc import Collection, Iterator
-from itertools import combinations, pairwise
+from itertools import combinations
 from random import Random
 
 import ftfy
 
-from ...dictionary import Dictionary
-from ...engine.parts.splitting import GPT2, LLAMA3, Splitting
 from ...simple_tokenizer import basic_clean
-from ...stages.bytes import spell, utf8
-from ...stages.pairs import find_pairs
-from ...stages.split import named_pattern
+from ...stages.bytes import utf8
 from ..checking import Coding, Puzzle
 from . import inputs
 
 
 def unknown_words(text: str, vocabulary: set[str]) -> list[str]:
     return [word for word in text.split() if word not in vocabulary]
-
-
-def _looked_up_in_vain(text: str, vocabulary: set[str]) -> list[str]:
-    dictionary = Dictionary()
-    for word in vocabulary:
-        dictionary.add_symbol(word)
-    return [word for word in text.split() if dictionary.index(word) == dictionary.unk()]
 
 
 def _text_and_vocabulary(random: Random) -> tuple[str, set[str]]:
@@ -61,11 +49,6 @@ def attach_spaces(text: str) -> list[str]:
     return [first] + ["Ġ" + word for word in rest]
 
 
-def _words_by(branches: dict[str, str], text: str) -> list[str]:
-    words = Splitting(named_pattern(branches)).words(text)
-    return ["".join(spell(word, suffix="")) for word in words]
-
-
 def _random_sentence(random: Random) -> tuple[str]:
     return (" ".join(inputs.letters(random, "aAbGz", 4) for _ in range(random.randint(1, 9))),)
 
@@ -95,19 +78,10 @@ def best_split(word: str, scores: dict[str, float]) -> list[str] | None:
     return best[len(word)][1] if len(word) in best else None
 
 
-def _by_every_cut(word: str, pieces: Collection[str]) -> Iterator[list[str]]:
-    for number in range(len(word)):
-        for cuts in combinations(range(1, len(word)), number):
-            split = [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
-            if all(piece in pieces for piece in split):
-                yield split
-
-
-def _best_splits(word: str, scores: dict[str, float]) -> list[list[str]]:
-    splits = list(_by_every_cut(word, scores))
-    totals = [sum(scores[piece] for piece in split) for split in splits]
-    best = max(totals, default=0)
-    return [split for split, total in zip(splits, totals, strict=True) if total == best]
+def _has_one_best_split(word: str, scores: dict[str, float]) -> bool:
+    """Or none at all. In a tie, more than one answer would be right."""
+    totals = [sum(scores[piece] for piece in split) for split in all_splits(word, set(scores))]
+    return totals.count(max(totals, default=0)) < 2
 
 
 def _word_and_scores(random: Random) -> tuple[str, dict[str, float]]:
@@ -116,7 +90,7 @@ def _word_and_scores(random: Random) -> tuple[str, dict[str, float]]:
     kept = [part for part in [*parts, "x"] if random.random() < 0.8 / len(part) ** 0.5]
     random.shuffle(kept)
     # Quarters add up exactly, so the order of adding cannot change the winner.
-    return word, {piece: -random.randint(0, 20 * len(piece)) / 4 for piece in kept}
+    return word, {piece: -random.randint(1, 20 * len(piece)) / 4 for piece in kept}
 
 
 def _word_and_pieces(random: Random) -> tuple[str, set[str]]:
@@ -127,7 +101,6 @@ def _word_and_pieces(random: Random) -> tuple[str, set[str]]:
 EXERCISES: dict[str, Coding | Puzzle] = {
     "unknown_words": Coding(
         unknown_words,
-        truth=_looked_up_in_vain,
         examples=[("the cat sat", {"the", "sat"}), ("b a b", set()), ("", {"a"})],
         generate=_text_and_vocabulary,
         hints=(
@@ -142,7 +115,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "get_pairs": Coding(
         get_pairs,
-        truth=lambda word: {found.pair for found in find_pairs(word, {})},
         examples=[(("c", "a", "t</w>"),), (("a</w>",),), (tuple("banana"),)],
         generate=_random_symbols,
         hints=("zip(word, word[1:]) gives the neighbours.", "Return a set of tuples."),
@@ -157,7 +129,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "attach_spaces": Coding(
         attach_spaces,
-        truth=lambda text: _words_by(GPT2, text),
         examples=[("a big cat",), ("Cat",), ("the the the",)],
         generate=_random_sentence,
         fair=lambda text: re.fullmatch(r"\w+( \w+)*", text),
@@ -165,14 +136,12 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "digit_groups": Coding(
         digit_groups,
-        truth=lambda digits: _words_by(LLAMA3, digits),
         examples=[("1234567",), ("7",), ("000123",)],
         generate=lambda random: (inputs.letters(random, "0123456789", 20),),
         hints=("range can count in threes.", "Start from the left. The last group may be short."),
     ),
     "all_splits": Coding(
         all_splits,
-        truth=lambda word, pieces: list(_by_every_cut(word, pieces)),
         examples=[("hug", {"h", "u", "g", "hu", "ug"}), ("hug", {"h", "u"})],
         generate=_word_and_pieces,
         any_order=True,
@@ -183,10 +152,9 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "best_split": Coding(
         best_split,
-        truth=lambda word, scores: next(iter(_best_splits(word, scores)), None),
         examples=[("hug", {"h": -2.0, "ug": -2.0, "hu": -1.0, "g": -4.0}), ("hug", {"h": -1.0})],
         generate=_word_and_scores,
-        fair=lambda word, scores: len(_best_splits(word, scores)) < 2,
+        fair=_has_one_best_split,
         hints=(
             "The longest piece, or the best first piece, need not be part of the best split.",
             "Take the max over all_splits. Or, quicker, keep the best split of each prefix.",

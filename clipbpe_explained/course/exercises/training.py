@@ -4,7 +4,6 @@ from collections import Counter
 from random import Random
 
 from ...records import Pair
-from ...stages.pairs import find_pairs
 from ...training import simple
 from ...training.trainer import train
 from ..checking import Coding, Puzzle
@@ -20,10 +19,6 @@ def count_pairs(words: list[str]) -> dict[tuple[str, str], int]:
     return counts
 
 
-def _pairs_found(words: list[str] | list[tuple[str, ...]]) -> dict[Pair, int]:
-    return dict(Counter(found.pair for word in words for found in find_pairs(word, {})))
-
-
 def _random_words(random: Random) -> tuple[list[str]]:
     return (list(Counter(inputs.word_counts(random)).elements()),)
 
@@ -35,23 +30,10 @@ def _random_corpus(random: Random) -> tuple[simple.Corpus]:
     return (corpus,)
 
 
-def _first_rule(counts: dict[Pair, int]) -> Pair | None:
-    """What the real trainer picks, with one letter standing in for each symbol, in order."""
-    symbols = sorted({symbol for pair in counts for symbol in pair})
-    letter = {symbol: chr(0x4E00 + place) for place, symbol in enumerate(symbols)}
-    pairs = {letter[left] + letter[right]: (left, right) for left, right in counts}
-    rules = _real_rules({word: counts[pair] for word, pair in pairs.items()}, 1)
-    return pairs["".join(rules[0])] if rules else None
-
-
 def _random_counts(random: Random) -> tuple[dict[Pair, int]]:
     symbols, most = ["a", "ab", "b", "bc", "c", "Z", "é"], random.choice([1, 2, 3, 12])
     pairs = [(random.choice(symbols), random.choice(symbols)) for _ in range(random.randint(1, 12))]
     return ({pair: random.randint(1, most) for pair in pairs},)
-
-
-def _real_rules(word_counts: dict[str, int], merges: int) -> list[Pair]:
-    return train(word_counts, merges, like="plain", progress=False).merges if word_counts else []
 
 
 def _no_tie(text: str) -> str:
@@ -64,7 +46,6 @@ def _no_tie(text: str) -> str:
 EXERCISES: dict[str, Coding | Puzzle] = {
     "count_pairs": Coding(
         count_pairs,
-        truth=_pairs_found,
         examples=[(["low", "lower"],), (["ab", "ab", "ba"],), (["aaa"],), (["a", "b"],), ([],)],
         generate=_random_words,
         hints=(
@@ -74,7 +55,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "count_in_corpus": Coding(
         simple.count_in_corpus,
-        truth=lambda corpus: _pairs_found(list(Counter(corpus).elements())),
         examples=[({("h", "u", "g"): 10, ("p", "u", "g"): 5},), ({("h", "ug"): 2},), ({},)],
         generate=_random_corpus,
         hints=(
@@ -84,9 +64,9 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "most_frequent": Coding(
         simple.most_frequent,
-        truth=_first_rule,
         examples=[({("u", "g"): 20, ("u", "n"): 16},), ({("a", "b"): 1},), ({},)],
         generate=_random_counts,
+        is_a_part=True,
         hints=(
             "max can compare two things at once: key=lambda pair: (first, second).",
             "Compare the pairs as tuples, without joining them. Return None if no count reaches 2.",
@@ -94,7 +74,6 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "learn_rules": Coding(
         simple.learn_rules,
-        truth=_real_rules,
         examples=[({"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}, 3), ({"ab": 2}, 0)],
         generate=lambda random: (inputs.word_counts(random), random.choice([1, 2, 5, 30])),
         hints=(

@@ -3,8 +3,9 @@
 The package has no dictionary, and a rare word must not be refused. So only the spelling is judged.
 """
 
-import re
 from functools import cache
+
+import regex
 
 from ...engine.clip import default_tokenizer
 from ...stages.bytes import WORD_END
@@ -13,16 +14,20 @@ IF_REAL = "Right, if it is a real word. The check has no dictionary."
 
 
 def unlike_a_word(word: str, *, odd_triples: int = 2) -> str:
-    """Why this is not an English word, or nothing.
+    """Why this is not a word, or nothing.
 
     An odd triple is three letters in a row that none of CLIP's whole words has.
     """
-    if not re.fullmatch("[A-Za-z]{1,45}", word):
-        return "Use one word, of the letters a to z."
+    if not regex.fullmatch(r"\p{L}[\p{L}\p{M}]{0,44}", word):
+        return "Use one word, with letters only."
     word = word.lower()
-    if not re.search("[aeiouy]", word):
+    if regex.search(r"(.)\1\1", word):
+        return "That does not look like a word: it has a letter three times in a row."
+    if not word.isascii():  # the other tests know only English
+        return ""
+    if not regex.search("[aeiouy]", word):
         return "That does not look like a word: it has no vowel."
-    repeats = re.search(r"(.)\1\1|(..)\2\2|[^aeiouy]{7}", word)
+    repeats = regex.search(r"(..)\1\1|[^aeiouy]{7}", word)
     if repeats or len(_triples(word) - _usual_triples()) > odd_triples:
         return "That does not look like an English word. Find another."
     return ""
