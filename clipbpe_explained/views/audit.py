@@ -9,8 +9,9 @@ from unicodedata import normalize
 from ..auditing.report import Audit, Finding, Place
 from ..wording import count, shorten
 from . import html, to_html, view
-from .blocks import Bar, Block, Cell, code, dim, left_out, say, section, strong, table
+from .blocks import Bar, Block, Cell, left_out, section, table
 from .cleaning import FIXES
+from .sentences import code, dim, say, strong
 from .tokens import note_list, prose, what_if_warning
 
 PlacedRow = tuple[Place, Sequence[Cell]]

@@ -1,34 +1,25 @@
-"""The few shapes that every view is built from.
-
-All strings in them are plain text, and may be a user's. The back ends make invisible characters
-visible and never read a string as markup, so a view has nothing to escape.
-"""
+"""The few shapes that every view is built from, and their colours. Their strings are plain text."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
 
-from ..wording import count as count
+from ..wording import count
+from .sentences import Run, Sentence, T, dim, say
 
-T = TypeVar("T")
-
-Style = Literal["plain", "code", "strong", "dim", "tile", "winner"]
-
-
-@dataclass(frozen=True)
-class Run:
-    """A stretch of text in one style."""
-
-    text: str
-    style: Style = "plain"
+# From Okabe and Ito's palette, which people with the common kinds of colour blindness tell apart.
+TONES = ((86, 180, 233), (230, 159, 0), (0, 158, 115), (204, 121, 167))
+GREY = (140, 140, 140)
+WINNER_TONE = 1
+WINNER = TONES[WINNER_TONE]
 
 
-@dataclass(frozen=True)
-class Sentence:
-    """A line of runs. A `warning` is set off so that it cannot be missed."""
+def colour(tone: int | None) -> tuple[int, int, int]:
+    return GREY if tone is None else TONES[tone % len(TONES)]
 
-    runs: tuple[Run, ...]
-    warning: bool = False
+
+def hex_colour(rgb: tuple[int, int, int], strength: float = 1) -> str:
+    """A colour as `#rrggbb`. With less `strength` it is mixed with white."""
+    return "#" + bytes(int(255 - (255 - part) * strength) for part in rgb).hex()
 
 
 @dataclass(frozen=True)
@@ -120,42 +111,6 @@ class Section:
 Block = Sentence | Strip | Table | Forest | CodeBlock | Section
 
 
-def say(*parts: str | Run | Sentence, warning: bool = False) -> Sentence:
-    """A sentence from strings, runs and other sentences."""
-    runs: list[Run] = []
-    for part in parts:
-        if isinstance(part, Sentence):
-            runs += part.runs
-        elif isinstance(part, Run):
-            runs.append(part)
-        else:
-            runs.append(Run(part))
-    return Sentence(tuple(runs), warning)
-
-
-def code(text: str) -> Run:
-    """A user's text, or a piece, quoted inside a sentence or a cell."""
-    return Run(text, "code")
-
-
-def spaced(text: str) -> Run:
-    """`code`, for a text whose spaces matter. Each shows as `␣`."""
-    return code(text.replace(" ", "␣"))
-
-
-def strong(text: str) -> Run:
-    return Run(text, "strong")
-
-
-def dim(text: str) -> Run:
-    return Run(text, "dim")
-
-
-def listed(items: Iterable[str | Run | Sentence], between: str = ", ") -> Sentence:
-    """The items as one sentence, with `between` between them."""
-    return say(*[part for item in items for part in (between, item)][1:])
-
-
 def section(*blocks: Block | None, title: str = "", closed: bool = False) -> Section:
     """A section of those blocks that are not None."""
     return Section(tuple(block for block in blocks if block is not None), title, closed)
@@ -209,16 +164,6 @@ def left_out(rest: int, noun: str) -> Sentence | None:
     return say(dim(not_shown(rest, noun))) if rest > 0 else None
 
 
-def some(
-    items: Sequence[T], limit: int, draw: Callable[[T], str | Run | Sentence], between: str = " "
-) -> Sentence:
-    """The first `limit` items inside one line."""
-    shown = listed(map(draw, items[:limit]), between)
-    if len(items) <= limit:
-        return shown
-    return say(shown, dim(f" and {len(items) - limit:,} more"))
-
-
 def fold(items: Sequence[T], limit: int, noun: str, draw: Callable[[T], Block]) -> Block:
     """The first `limit` items, one under another."""
     return section(*map(draw, items[:limit]), left_out(len(items) - limit, noun))
@@ -242,3 +187,6 @@ def folded_table(
 ) -> Block:
     """A table with one `row` for each of the first `limit` items."""
     return section(table(headers, map(row, items[:limit])), left_out(len(items) - limit, noun))
+
+
+from .sentences import Style as Style, code as code, listed as listed, some as some, spaced as spaced, strong as strong  # isort: skip  # fmt: skip  # noqa: E402, E501

@@ -6,7 +6,8 @@ from itertools import groupby
 from ..stages.ids import Token
 from ..traces.chats import Message, owners
 from ..wording import token_text
-from .blocks import Block, Cell, Chip, dim, folded_strip, folded_table, say, section, some, strong
+from .blocks import Block, Cell, Chip, folded_strip, folded_table, section
+from .sentences import dim, say, some, strong
 from .tokens import MAX_TOKENS, ShownToken, shown_tokens, token_tile
 
 

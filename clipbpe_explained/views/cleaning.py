@@ -7,24 +7,8 @@ from ..stages.helpers.spans import Edit
 from ..stages.split import Dropped, Word
 from ..wording import character_name
 from . import view
-from .blocks import (
-    Block,
-    Cell,
-    Chip,
-    Run,
-    Sentence,
-    code,
-    dim,
-    folded_strip,
-    folded_table,
-    listed,
-    say,
-    section,
-    some,
-    spaced,
-    strong,
-    table,
-)
+from .blocks import Block, Cell, Chip, folded_strip, folded_table, section, table
+from .sentences import Run, Sentence, code, dim, listed, say, some, spaced, strong
 
 FIXES = {
     "unescape_html": "ftfy decoded an HTML entity",

@@ -6,22 +6,8 @@ from ..explain.compare import Comparison, IdAndPiece, Layouts, Loss, Lost, Readi
 from ..stages.ids import Origin, Token
 from ..wording import shorten, token_text
 from . import view
-from .blocks import (
-    Bar,
-    Block,
-    Cell,
-    Run,
-    Sentence,
-    code,
-    dim,
-    folded_table,
-    listed,
-    say,
-    section,
-    some,
-    strong,
-    table,
-)
+from .blocks import Bar, Block, Cell, folded_table, section, table
+from .sentences import Run, Sentence, code, dim, listed, say, some, strong
 from .steps import own_ids_warning
 from .tokens import MAX_SYMBOLS, MAX_TOKENS, shown_tokens
 

@@ -6,7 +6,8 @@ from ..course.checking import Verdict
 from ..course.showing import Reveal, Source, Tokens
 from ..records import Showable
 from . import describe, view
-from .blocks import Block, CodeBlock, CodeLine, Run, Style, code, dim, say, section, strong, table
+from .blocks import Block, CodeBlock, CodeLine, section, table
+from .sentences import Run, Style, code, dim, say, strong
 from .trace import headline
 
 PRINTED_LINES = 8

@@ -8,22 +8,8 @@ from ..engine.word_lists import Note
 from ..stages.ids import Token
 from ..wording import code_point, count, shorten, token_text
 from . import describe, view
-from .blocks import (
-    Bar,
-    Block,
-    Cell,
-    Chip,
-    Run,
-    code,
-    dim,
-    fold,
-    folded_strip,
-    folded_table,
-    say,
-    section,
-    spaced,
-    strong,
-)
+from .blocks import Bar, Block, Cell, Chip, fold, folded_strip, folded_table, section
+from .sentences import Run, code, dim, say, spaced, strong
 from .tokens import id_cell, what_if_warning
 from .trace import STAGE_VIEWS, each
 

@@ -11,8 +11,8 @@ import regex
 
 from ..wording import visible
 from . import blocks
-from .blocks import Block, Chip, Sentence, say
-from .palette import GREY, WINNER, colour, label_text, run_text
+from .blocks import GREY, WINNER, Block, Chip, colour
+from .sentences import Sentence, label_text, run_text, say, strong
 
 _MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;white-space:pre-wrap;"
 _SMALL = "font-size:0.8em;opacity:0.85;"
@@ -184,7 +184,7 @@ def _section(section: blocks.Section) -> str:
     body = "".join(map(draw, section.blocks))
     if not section.title:
         return body
-    title = _tag("summary", "cursor:pointer;", _inline(say(blocks.Run(section.title, "strong"))))
+    title = _tag("summary", "cursor:pointer;", _inline(say(strong(section.title))))
     inside = _tag("div", f"margin-left:0.3em;padding-left:0.8em;border-left:{_RULE};", body)
     state = "" if section.closed else " open"
     return f'<details{state} style="margin:0.4em 0;">{title}{inside}</details>'

@@ -9,22 +9,9 @@ from ..traces.causes import behind
 from ..traces.trace import Steps, WordTrace
 from ..wording import count, visible
 from . import view
-from .blocks import (
-    Block,
-    Cell,
-    Run,
-    Sentence,
-    code,
-    dim,
-    folded_table,
-    listed,
-    not_shown,
-    say,
-    section,
-    some,
-    strong,
-)
+from .blocks import Block, Cell, folded_table, not_shown, section
 from .lattice_picture import MAX_CHARACTERS, lattice_figure
+from .sentences import Run, Sentence, code, dim, listed, say, some, strong
 from .stepping import StepFrame, frames, picture, picture_legend, token_tiles
 from .svg import Figure
 from .tokens import answer, prose, token_strip

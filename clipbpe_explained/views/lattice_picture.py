@@ -6,8 +6,7 @@ from math import ceil
 from ..engine.parts.spelling import MARK
 from ..sentencepiece.lattice import Candidate, Lattice
 from ..wording import visible
-from .blocks import not_shown
-from .palette import WINNER_TONE
+from .blocks import WINNER_TONE, not_shown
 from .svg import Figure, line, rectangle, stack, text, text_width
 
 COLUMN, ROW, LEFT, TOP = 48, 38, 58, 56

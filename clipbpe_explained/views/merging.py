@@ -8,21 +8,8 @@ from ..stages.merge import MergeStep, MergeStop, Stop
 from ..traces.trace import MergeTree, WordTrace
 from ..wording import count, piece_text
 from . import view
-from .blocks import (
-    Block,
-    Cell,
-    Forest,
-    Sentence,
-    Tree,
-    dim,
-    folded_table,
-    left_out,
-    say,
-    section,
-    some,
-    strong,
-    table,
-)
+from .blocks import Block, Cell, Forest, Tree, folded_table, left_out, section, table
+from .sentences import Sentence, dim, say, some, strong
 from .stepping import StepFrame, Tile, frames
 from .tokens import rule, tiles
 

@@ -16,8 +16,8 @@ from ..training.learn import TrainStep
 from ..training.trainer import Training
 from ..wording import count, rule_text, shorten, token_text, visible
 from . import svg
-from .blocks import say
-from .palette import WINNER, WINNER_TONE, colour, hex_colour
+from .blocks import WINNER, WINNER_TONE, colour, hex_colour
+from .sentences import say
 from .stepping import StepFrame, word_frames, word_legend, word_picture
 from .svg import BOX, Figure, box, box_width, document, line, paragraph, stack, text, text_width
 from .tokens import shown_tokens, what_if_warning

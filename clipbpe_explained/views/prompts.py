@@ -11,27 +11,9 @@ from ..stages.frame import CONTEXT_LENGTH
 from ..stages.ids import Origin, Token
 from ..wording import bytes_text, count, piece_text, token_text
 from . import describe, view
-from .blocks import (
-    Bar,
-    Block,
-    Cell,
-    Chip,
-    Run,
-    Sentence,
-    code,
-    dim,
-    fold,
-    folded_strip,
-    folded_table,
-    listed,
-    more,
-    say,
-    section,
-    some,
-    strong,
-    table,
-)
+from .blocks import Bar, Block, Cell, Chip, fold, folded_strip, folded_table, more, section, table
 from .chat import chat_table
+from .sentences import Run, Sentence, code, dim, listed, say, some, strong
 from .tokens import MAX_TOKENS, answer, id_text, legend, note_list, prose, token_tile
 
 LABEL = 8

@@ -12,7 +12,8 @@ from ..stages.split import Word
 from ..traces.trace import Steps, WordEnd, WordTrace
 from ..wording import count, shorten
 from . import describe
-from .blocks import Block, Sentence, say, section, strong
+from .blocks import Block, section
+from .sentences import Sentence, say, strong
 from .svg import Figure
 from .tokens import shown_tokens
 

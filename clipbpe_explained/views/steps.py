@@ -16,21 +16,8 @@ from ..stages.ids import FIRST_RULE_ID, Origin, Token
 from ..stages.pairs import AdjacentPair
 from ..wording import character_name, code_point, count, hex_bytes, token_text
 from . import cleaning, merging, view  # noqa: F401
-from .blocks import (
-    Block,
-    Cell,
-    Chip,
-    code,
-    dim,
-    folded_strip,
-    folded_table,
-    listed,
-    say,
-    section,
-    some,
-    strong,
-    table,
-)
+from .blocks import Block, Cell, Chip, folded_strip, folded_table, section, table
+from .sentences import code, dim, listed, say, some, strong
 from .tokens import id_cell, rule
 
 

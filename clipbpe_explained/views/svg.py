@@ -12,8 +12,8 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from ..wording import visible
-from .blocks import Sentence
-from .palette import TONES, colour, hex_colour, run_text
+from .blocks import TONES, colour, hex_colour
+from .sentences import Sentence, run_text
 
 FONT, LETTER = 17, 10.3
 """The size of a label, and the width of one of its letters."""

@@ -14,8 +14,8 @@ from rich.text import Text
 from rich.tree import Tree as RichTree
 
 from . import blocks
-from .blocks import Block, Chip, Sentence, say
-from .palette import WINNER, colour, hex_colour, label_text, run_text
+from .blocks import WINNER, Block, Chip, colour, hex_colour
+from .sentences import Sentence, label_text, run_text, say
 
 
 def _on(rgb: tuple[int, int, int]) -> str:

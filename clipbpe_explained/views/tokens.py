@@ -10,21 +10,8 @@ from ..stages.bytes import WORD_END
 from ..stages.ids import Token
 from ..traces.answer import Answer
 from ..wording import piece_text, rule_text, token_text, visible
-from .blocks import (
-    Block,
-    Cell,
-    Chip,
-    Run,
-    Sentence,
-    Style,
-    code,
-    dim,
-    folded_strip,
-    listed,
-    say,
-    section,
-    strong,
-)
+from .blocks import Block, Cell, Chip, folded_strip, section
+from .sentences import Run, Sentence, Style, code, dim, listed, say, strong
 
 MAX_TOKENS = 200
 MAX_SYMBOLS = 40

@@ -13,10 +13,11 @@ from ..stages.split import Dropped, Word
 from ..traces.trace import STAGES, StageTrace, Steps, Trace, WordTrace
 from ..wording import count, shorten
 from . import describe, view
-from .blocks import Block, code, dim, fold, say, section, strong
+from .blocks import Block, fold, section
 from .chat import chat_strip, chat_table
 from .cleaning import cleaning_table, word_strip
 from .merging import forest, merge_table
+from .sentences import code, dim, say, strong
 from .steps import (
     byte_strip,
     byte_table,

@@ -6,20 +6,8 @@ from ..training.learn import PairCount, Ties, TrainStep
 from ..training.trainer import Finish, Training
 from ..wording import count
 from . import view
-from .blocks import (
-    Bar,
-    Block,
-    Cell,
-    Sentence,
-    code,
-    dim,
-    folded_table,
-    say,
-    section,
-    spaced,
-    strong,
-    table,
-)
+from .blocks import Bar, Block, Cell, folded_table, section, table
+from .sentences import Sentence, code, dim, say, spaced, strong
 from .tokens import rule, tiles
 
 FIRST_RULES, CURVE_ROWS = 12, 10

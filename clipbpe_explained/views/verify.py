@@ -10,22 +10,8 @@ from ..records import Alphabet
 from ..stages.merge import MergeStep
 from ..wording import count, piece_text, shorten
 from . import view
-from .blocks import (
-    Block,
-    Cell,
-    Run,
-    Sentence,
-    code,
-    dim,
-    fold,
-    folded_table,
-    more,
-    say,
-    section,
-    some,
-    strong,
-    table,
-)
+from .blocks import Block, Cell, fold, folded_table, more, section, table
+from .sentences import Run, Sentence, code, dim, say, some, strong
 from .tokens import answer, prose, rule, tiles
 
 

@@ -6,8 +6,9 @@ from itertools import compress
 from ..explain.vocabulary import Entry, Lookup, Search, Similar, SimilarWord
 from ..wording import count
 from . import view
-from .blocks import Bar, Block, Cell, code, dim, folded_table, say, section, table
+from .blocks import Bar, Block, Cell, folded_table, section, table
 from .merging import forest
+from .sentences import code, dim, say
 from .tokens import answer, id_cell, legend, note_list, prose, token_strip
 
 

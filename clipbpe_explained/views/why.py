@@ -14,23 +14,9 @@ from ..stages.ids import Token
 from ..traces.causes import Cause
 from ..wording import count, series, shorten, token_text
 from . import view
-from .blocks import (
-    Block,
-    Cell,
-    Sentence,
-    code,
-    dim,
-    fold,
-    folded_table,
-    left_out,
-    more,
-    say,
-    section,
-    some,
-    spaced,
-    strong,
-)
+from .blocks import Block, Cell, fold, folded_table, left_out, more, section
 from .merging import forest
+from .sentences import Sentence, code, dim, say, some, spaced, strong
 from .tokens import answer, id_text, legend, note_list, prose, rule, tiles, token_strip, token_tile
 
 SHORT_TEXT = 24

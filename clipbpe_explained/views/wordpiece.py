@@ -10,27 +10,9 @@ from ..wordpiece.join import JoinStep
 from ..wordpiece.match import Matching, MatchStep, MatchStop, Outcome, Restart
 from ..wordpiece.vocab import ROUND_TO, DroppedLine, Row, Vocab
 from . import describe, view
-from .blocks import (
-    Block,
-    Cell,
-    Chip,
-    Run,
-    Sentence,
-    Strip,
-    code,
-    dim,
-    fold,
-    folded_strip,
-    folded_table,
-    left_out,
-    listed,
-    say,
-    section,
-    some,
-    spaced,
-    strong,
-)
+from .blocks import Block, Cell, Chip, Strip, fold, folded_strip, folded_table, left_out, section
 from .dictionary import note_lines
+from .sentences import Run, Sentence, code, dim, listed, say, some, spaced, strong
 from .stepping import StepFrame, Tile, frames, token_tiles
 from .tokens import MAX_TOKENS
 from .trace import STAGE_VIEWS, per_word

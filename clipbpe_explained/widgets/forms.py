@@ -11,7 +11,8 @@ from ..loading.choosing import Choice, as_tokenizer
 from ..records import Showable
 from ..stages.bytes import ALPHABET, CharacterBytes, map_bytes
 from ..views import to_html
-from ..views.blocks import Block, Chip, Strip, code, listed, not_shown, say, section, strong
+from ..views.blocks import Block, Chip, Strip, not_shown, section
+from ..views.sentences import code, listed, say, strong
 from ..views.steps import byte_strip
 from ..views.tokens import id_text, prose
 from ..wording import character_name, count, hex_bytes, visible

@@ -17,9 +17,9 @@ from ..stages.bytes import CharacterBytes
 from ..stages.pairs import AdjacentPair
 from ..traces.trace import Trace, WordTrace
 from ..views import describe, to_html
-from ..views.blocks import Block, Cell, code, dim, folded_table, say, section, some, strong
+from ..views.blocks import TONES, Block, Cell, folded_table, section
 from ..views.html import document
-from ..views.palette import TONES
+from ..views.sentences import code, dim, say, some, strong
 from ..views.stepping import word_end
 from ..views.steps import pair_strip
 from ..views.tokens import MAX_SYMBOLS, shown_tokens, tiles, what_if_warning

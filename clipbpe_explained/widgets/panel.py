@@ -13,7 +13,8 @@ from traitlets import Unicode
 from ..errors import Error
 from ..records import Showable
 from ..views import describe, to_html
-from ..views.blocks import Block, dim, say, section, strong
+from ..views.blocks import Block, section
+from ..views.sentences import dim, say, strong
 from .controls import Control
 from .page import module, second_visit, style_sheet
 

@@ -12,8 +12,9 @@ from ..stages.ids import Origin, Token
 from ..traces.chats import owners
 from ..traces.trace import Trace, WordTrace
 from ..views import to_html
-from ..views.blocks import Sentence, not_shown, say, strong
+from ..views.blocks import not_shown
 from ..views.prompts import counter_line
+from ..views.sentences import Sentence, say, strong
 from ..views.stepping import StepFrame
 from ..views.steps import own_ids_warning
 from ..views.tokens import prose, rule, shown_tokens, what_if_warning

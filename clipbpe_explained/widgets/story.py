@@ -7,8 +7,8 @@ from typing import Any
 
 from ..stages.merge import MergeStop
 from ..traces.trace import WordTrace
-from ..views.blocks import Sentence, not_shown, say
-from ..views.palette import run_text
+from ..views.blocks import not_shown
+from ..views.sentences import Sentence, run_text, say
 from ..views.stepping import StepFrame, word_frames, word_legend, word_picture
 from ..views.svg import inline
 from ..views.tree import tree_figure

@@ -11,8 +11,9 @@ from ..records import Alphabet
 from ..training.learn import Ties
 from ..training.trainer import Texts, Training, counted_texts, practice_corpus, train
 from ..views import describe, to_html
-from ..views.blocks import Block, dim, fold, say, section, strong
+from ..views.blocks import Block, fold, section
 from ..views.pictures import curve, curve_title
+from ..views.sentences import dim, say, strong
 from ..views.svg import inline
 from ..views.tokens import tiles
 from ..views.training import count_bars, summary

@@ -30,7 +30,7 @@ from clipbpe_explained.stages.merge import merge
 from clipbpe_explained.stages.pairs import find_pairs
 from clipbpe_explained.stages.split import split
 from clipbpe_explained.traces.trace import WordEnd
-from clipbpe_explained.views.blocks import say
+from clipbpe_explained.views.sentences import say
 from clipbpe_explained.views.stepping import StepFrame, frames, word_frames
 from clipbpe_explained.wording import piece_text
 from clipbpe_explained.wordpiece import BertTokenizer

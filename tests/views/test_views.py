@@ -84,7 +84,8 @@ def test_what_a_view_keeps_back_is_a_closed_fold_and_needs_all_in_a_terminal():
     from rich.console import Console
 
     from clipbpe_explained import views
-    from clipbpe_explained.views.blocks import more, say, section
+    from clipbpe_explained.views.blocks import more, section
+    from clipbpe_explained.views.sentences import say
 
     def printed(block, **options):
         console = Console(width=80)

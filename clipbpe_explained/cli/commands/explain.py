@@ -67,7 +67,8 @@ def explain(
 
 
 def _step_through(steps: Sequence[Step], name: str, what_if: str) -> None:
-    from ...views.blocks import dim, say, section
+    from ...views.blocks import section
+    from ...views.sentences import dim, say
     from ...views.stepping import pages
     from ...views.tokens import what_if_warning
 
