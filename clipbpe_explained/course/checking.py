@@ -62,6 +62,8 @@ class Coding:
     """Whether the answer may call no tokenizer library."""
     is_a_part: bool = False
     """Whether later answers call this one. Then a list will not do for a tuple."""
+    diagnose: Callable[..., str] = lambda answer, *case: ""
+    """More to say about an input for which the answer gave a wrong result."""
 
     @cached_property
     def cases(self) -> list[Arguments]:
@@ -98,6 +100,8 @@ class Coding:
             else:
                 message = "This is the smallest input found on which it goes wrong."
                 case, failed = self._smallest(answer, case, failed)
+                if failed.error is None:
+                    message = f"{message} {self.diagnose(answer, *case)}".strip()
             return self._wrong(advice(answer, failed.error) or message, case, failed)
         return self._verdict("right", f"Right on all {total} inputs.")
 

@@ -323,6 +323,25 @@ def test_a_rank_of_zero_is_not_forgotten_by_the_first_inputs(tmp_path):
         assert first.judge(answer.__globals__[name]).status == "wrong"
 
 
+SLIPS = [
+    ("if pair in ranks", "if ranks.get(pair)", ["is merge", "rank 0", "cannot have joined i + n"]),
+    (".lower()", "", ["is clean, so look at clean_text"]),
+    (r"|\p{N}|", r"|\p{N}+|", ["is split, so look at split_text", "with this slip"]),
+    ('symbols[-1] += "</w>"', "pass", ["with this slip", "</w>"]),
+]
+
+
+@pytest.mark.parametrize(("right", "wrong", "said"), SLIPS)
+def test_a_wrong_encoder_is_told_its_stage_and_its_slip(right, wrong, said, tmp_path):
+    message = check("encode_text", encoder(tmp_path, replace=(right, wrong))).message
+    assert [part for part in said if part not in message] == [], message
+
+
+@pytest.mark.parametrize("result", [None, "ids", ["a"], [-1], [[1]], [10**9], [0.5]])
+def test_an_encoder_that_gives_no_real_ids_is_only_wrong(result):
+    assert check("encode_text", lambda text: result).status == "wrong"
+
+
 def test_an_answer_that_counts_its_calls_is_wrong():
     hidden = []
 

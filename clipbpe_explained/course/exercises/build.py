@@ -10,6 +10,7 @@ import regex
 from ...stages.bytes import ALPHABET
 from ..checking import Coding, Puzzle
 from . import inputs
+from .encoder_faults import diagnose
 from .pipeline import best_pair, tok, with_rules
 
 RANKS, VOCAB = dict(tok.ranks), tok.vocab
@@ -161,6 +162,7 @@ EXERCISES: dict[str, Coding | Puzzle] = {
         examples=[(text,) for text in [*_FEW_WORDS, *_MESSY, *_CONTRACTIONS, *inputs.captions()]],
         generate=lambda random: (inputs.messy_text(random),),
         generated=100,
+        diagnose=partial(diagnose, others=[*_FEW_WORDS, *_MESSY]),
         hints=(
             "Clean, split, then for each word: spell, merge, and look each piece up in VOCAB.",
             "A special token is looked up whole. It is never spelled or merged.",
