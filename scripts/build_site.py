@@ -3,9 +3,10 @@
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from html import escape
+from html import escape, unescape
 from pathlib import Path
 from string import Template
+from urllib.parse import quote, urlencode
 
 import nbformat
 from build_reference import reference
@@ -18,12 +19,13 @@ from pygments.lexers import PythonLexer
 
 WEB = Path(__file__).with_name("web")
 COURSE = "CLIP's tokenizer, explained"
-PLAYGROUND = "playground"
+PLAYGROUND, CONTENTS = "playground", "contents"
 LIVE = "live"
 """The folder in which `make lite` puts JupyterLite, beside these pages."""
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+HEADING = re.compile(r"<(h[2-6])>(.*?)</\1>")
 ONLY_WHEN_LIVE = re.compile(r'<span class="live">.*?</span>', re.DOTALL)
 
 
@@ -48,8 +50,19 @@ def summary_of(path):
     return MARKDOWN.renderInline(ONLY_WHEN_LIVE.sub("", line[1])) if line else ""
 
 
-def live_address(name):
-    return f"{LIVE}/notebooks/index.html?path={name}.ipynb"
+def live_address(name, cell=None):
+    """Where a lesson opens as a notebook: at its top, or at `cell`."""
+    address = f"{LIVE}/notebooks/index.html?path={name}.ipynb"
+    if cell:
+        address += f"#cell={cell.id}"
+    return address
+
+
+def list_name(live):
+    """The page that lists the lessons. On a live site, the explorer is the front page."""
+    if live:
+        return "course"
+    return "index"
 
 
 def run_for_reading(path):
@@ -70,12 +83,20 @@ def run_for_reading(path):
     return notebook
 
 
+def with_anchor(heading):
+    """A heading that links to itself. Its id is Jupyter's, so one link suits page and notebook."""
+    tag, html = heading.groups()
+    name = unescape(re.sub("<.*?>", "", html)).replace(" ", "-")
+    link = f'<a class="anchor" href="#{quote(name)}" aria-label="Link to this section"></a>'
+    return f'<{tag} id="{escape(name)}">{html}{link}</{tag}>'
+
+
 def prose(markdown):
     html = MARKDOWN.render(ONLY_WHEN_LIVE.sub("", COMMENT.sub("", markdown)))
     html = re.sub(r'href="([\w-]+)\.ipynb', r'href="\1.html', html)
-    return html.replace("<table>", '<div class="wide"><table>').replace(
-        "</table>", "</table></div>"
-    )
+    html = HEADING.sub(with_anchor, html)
+    html = html.replace("<table>", '<div class="wide"><table>')
+    return html.replace("</table>", "</table></div>")
 
 
 def output_html(output):
@@ -93,7 +114,18 @@ def listing(code):
     return highlight(code, PythonLexer(), HtmlFormatter())
 
 
-def code_cell(cell, how_to_run):
+def invitation(output, path, cell, live):
+    """Under a widget or an exercise: where to do what this page cannot."""
+    wish = output.metadata.invitation
+    if not live:
+        return f'To {wish.purpose}, <a href="index.html#run">run this in Jupyter</a>.'
+    if "explorer" in wish:
+        address = escape(f"index.html#{urlencode(wish.explorer)}")
+        return f'To {wish.purpose}, <a href="{address}">open this in the explorer</a>.'
+    return f'To {wish.purpose}, <a href="{live_address(path.stem, cell)}">run {wish.what}</a>.'
+
+
+def code_cell(cell, path, live):
     parts = []
     if not cell.metadata.get("jupyter", {}).get("source_hidden"):
         parts.append(listing(cell.source))
@@ -102,8 +134,8 @@ def code_cell(cell, how_to_run):
         parts.append(f'<details class="folded"><summary>Folded code</summary>{code}</details>')
     for output in cell.outputs:
         parts.append(f'<div class="output">{output_html(output)}</div>')
-        if purpose := output.get("metadata", {}).get("run_to"):
-            parts.append(f'<p class="note">To {purpose}, {how_to_run}.</p>')
+        if "invitation" in output.get("metadata", {}):
+            parts.append(f'<p class="note">{invitation(output, path, cell, live)}</p>')
     return "\n".join(parts)
 
 
@@ -121,24 +153,45 @@ def page(title, body, links=""):
     )
 
 
-def lesson_page(path, live):
-    what = "the playground" if path.stem == PLAYGROUND else "this lesson"
-    links = f'<a href="index.html">{COURSE}</a>'
+def previous(path, lessons):
+    """The first lesson whose "Next:" leads to this one, or else the one with the number before."""
+    if not path.name[0].isdigit():
+        return None
+    earlier = lessons[: lessons.index(path)]
+    for lesson in earlier:
+        if f"({path.name})" in read(lesson).cells[-1].source.partition("Next:")[2]:
+            return lesson
+    return max(earlier, default=None)
+
+
+def home_links(live):
+    links = '<a href="index.html">Home</a>'
     if live:
-        how_to_run = f'<a href="{live_address(path.stem)}">run {what}</a>'
-        links += f'<a class="button" href="{live_address(path.stem)}">Run {what}</a>'
-    else:
-        how_to_run = f'<a href="index.html#run">run {what} in Jupyter</a>'
+        links += f'<a href="{list_name(live)}.html">Lessons</a>'
+    return links
+
+
+def lesson_page(path, before, live):
+    """The page for a lesson. It has no Next link, since each lesson's text ends with its own."""
+    links = home_links(live)
+    if before:
+        title = escape(title_of(before))
+        links += f'<a href="{before.stem}.html" rel="prev">Previous: {title}</a>'
     parts = []
     for cell in run_for_reading(path).cells:
         if cell.cell_type == "markdown":
             parts.append(prose(cell.source))
         elif cell.cell_type == "code":
-            parts.append(code_cell(cell, how_to_run))
-    return page(title_of(path), "\n".join(parts), links)
+            parts.append(code_cell(cell, path, live))
+    parts.append(f'<nav aria-label="At the end">{links}</nav>')
+    if live:
+        what = "the playground" if path.stem == PLAYGROUND else "this lesson"
+        links += f'<a class="button" href="{live_address(path.stem)}">Run {what}</a>'
+    body = "\n".join(parts).replace(f'href="{CONTENTS}.html', f'href="{list_name(live)}.html')
+    return page(title_of(path), body, links)
 
 
-def front_page(lessons, live):
+def list_page(lessons, live):
     rows = []
     for path in lessons:
         title = escape(title_of(path))
@@ -146,24 +199,22 @@ def front_page(lessons, live):
         if live:
             row += f'<a href="{live_address(path.stem)}" aria-label="Run {title}">Run</a>'
         rows.append(f"<li>{row}</li>")
-    start = Template(web_file("start_live.html" if live else "start_still.html"))
     body = Template(web_file("front.html")).substitute(
         course=COURSE,
-        start=start.substitute(playground=live_address(PLAYGROUND)),
+        start=web_file("start_live.html" if live else "start_still.html"),
         lessons="\n".join(rows),
     )
-    return page(COURSE, body)
-
-
-def reference_page():
-    return page("API reference", reference(), f'<a href="index.html">{COURSE}</a>')
+    return page(COURSE, body, '<a href="index.html">Home</a>' if live else "")
 
 
 def build(folder, lessons=LESSONS, *, live=False):
-    """Write the front page, each lesson and the reference. If any lesson fails, write nothing."""
+    """Write each lesson, their list and the reference. If any lesson fails, write nothing."""
     with ProcessPoolExecutor(max_workers=2) as pool:
-        jobs = {path.stem: pool.submit(lesson_page, path, live) for path in lessons}
-    pages, failures = {"index": front_page(lessons, live)}, []
+        jobs = {
+            path.stem: pool.submit(lesson_page, path, previous(path, lessons), live)
+            for path in lessons
+        }
+    pages, failures = {list_name(live): list_page(lessons, live)}, []
     for name, job in jobs.items():
         try:
             pages[name] = job.result()
@@ -171,7 +222,7 @@ def build(folder, lessons=LESSONS, *, live=False):
             failures.append(str(error))
     if failures:
         raise BuildError("\n\n".join(failures))
-    pages["reference"] = reference_page()
+    pages["reference"] = page("API reference", reference(), home_links(live))
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in pages.items():
         (folder / f"{name}.html").write_text(text, encoding="utf-8")

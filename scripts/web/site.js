@@ -1,4 +1,4 @@
-// Phones hide scroll bars. Mark each table or tree that is wider than the page, so site.css can
+// Phones hide scroll bars. Mark each table, tree or listing that is wider than the page, so site.css can
 // say that there is more.
 const observer = new ResizeObserver((entries) => {
   for (const { target } of entries) {
@@ -6,6 +6,6 @@ const observer = new ResizeObserver((entries) => {
     requestAnimationFrame(() => target.classList.toggle("scrolls", hidesSome));
   }
 });
-for (const box of document.querySelectorAll('.wide, [style*="overflow-x:auto"]')) {
+for (const box of document.querySelectorAll('.wide, pre, [style*="overflow-x:auto"]')) {
   observer.observe(box);
 }

@@ -24,15 +24,31 @@ COMMAND = re.compile(
 )
 # Each listing's lines of code, as they are drawn. Notes are in another font.
 LISTINGS = """() => {
-    const lines = document.querySelectorAll('div[style*="pre-wrap;font-size:0.9em"]');
+    const lines = document.querySelectorAll('div[style*="pre;font-size:0.9em"]');
     const listings = Map.groupBy(lines, (line) => line.parentElement).values();
     return [...listings].map((lines) => lines.map((line) => line.innerText.trimEnd()).join("\\n"));
 }"""
 HIDDEN_WITH_NO_CUE = """() => [...document.querySelectorAll("main *")]
     .filter((box) => getComputedStyle(box).overflowX !== "visible")
-    .filter((box) => box.scrollWidth > box.clientWidth + 1 && box.querySelector("table, div"))
+    .filter((box) => box.scrollWidth > box.clientWidth + 1 && box.matches("pre, :has(table, div)"))
     .filter((box) => !getComputedStyle(box, "::before").content.includes("Scroll sideways"))
     .map((box) => box.innerText.slice(0, 80))"""
+# Numbers, and lines of code or of printed output, that are drawn on more than one line.
+BROKEN = r"""() => {
+    const found = [];
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    for (let node; (node = walker.nextNode()); ) {
+        const isCode = node.parentElement.closest('pre, div[style*="monospace"][style*="0.9em"]');
+        for (const match of node.data.matchAll(isCode ? /.+/g : /\d+/g)) {
+            const range = new Range();
+            range.setStart(node, match.index);
+            range.setEnd(node, match.index + match[0].length);
+            const [first, ...rest] = range.getClientRects();
+            if (rest.some((box) => box.top >= first.bottom - 2)) found.push(match[0]);
+        }
+    }
+    return found;
+}"""
 OVERHANG = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 
@@ -84,7 +100,7 @@ def test_a_page_is_faithful_honest_and_fits_a_phone(path, visit, site, subtests)
         assert listings or not path.name[0].isdigit()
         assert [each for each in listings if not is_in_the_source(each, path)] == []
     with subtests.test("it invites nothing that it cannot take"):
-        prose = page.locator("main > :not(.highlight, .folded, .output, .note, .wide, pre)")
+        prose = page.locator("main > :not(.highlight, .folded, .output, .note, .wide, pre, nav)")
         text = "\n".join(prose.all_inner_texts())
         views = page.locator(".output").all_inner_texts()
         views += [frame.inner_text("body") for frame in page.main_frame.child_frames]
@@ -93,10 +109,31 @@ def test_a_page_is_faithful_honest_and_fits_a_phone(path, visit, site, subtests)
     with subtests.test("nothing is out of sight"):
         assert [frame.evaluate(OVERHANG) for frame in page.frames] == [0] * len(page.frames)
         assert page.evaluate(HIDDEN_WITH_NO_CUE) == []
+    with subtests.test("code and numbers do not wrap"):
+        assert [text for frame in page.frames for text in frame.evaluate(BROKEN)] == []
     with subtests.test("links lead somewhere"):
         links = page.eval_on_selector_all("a", "(all) => all.map((a) => a.getAttribute('href'))")
         files = {link.partition("#")[0] for link in links if "://" not in link}
         assert [name for name in files if not (site / name).exists()] == []
+
+
+def test_previous_follows_the_route_and_home_leads_to_the_list(visit):
+    page = visit("02_cleaning")
+    page.get_by_role("link", name="Previous: 1. ").first.click()
+    page.get_by_role("link", name="Previous: 0. ").last.click()
+    expect(page.locator("h1")).to_have_text("0. Why subwords?")
+    expect(page.get_by_role("link", name="Previous")).to_have_count(0)
+    page.get_by_role("link", name="Home").first.click()
+    expect(page.locator(".lessons")).to_be_visible()
+    expect(visit("07_why_did_my_word_split").locator("[rel=prev]").first).to_contain_text("5. ")
+
+
+def test_a_headings_link_opens_the_page_at_that_heading(visit):
+    page = visit("13_the_original")
+    heading = page.locator("h2", has_text="basic_clean and whitespace_clean")
+    address = heading.get_by_role("link").evaluate("(link) => link.href")
+    visit("index").goto(address)
+    expect(heading).to_be_in_viewport()
 
 
 def test_the_front_page_leads_to_every_lesson_and_offers_no_run_button(visit):
