@@ -1,7 +1,7 @@
 """Runs in the kernel before each lesson, so that its outputs suit a page that has no kernel.
 
-An output's `invitation` metadata becomes the sentence "To PURPOSE, run WHAT". If the site's explorer
-can show the same thing, `explorer` holds the fields of a link to it.
+An output's `invitation` metadata becomes the sentence "To PURPOSE, run WHAT". If the site's
+explorer can show the same thing, `explorer` holds the fields of a link to it.
 """
 
 from functools import partial

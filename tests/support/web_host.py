@@ -1,5 +1,6 @@
 """A plain file server on loopback that is also the browser's only way to any other address."""
 
+import sys
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -45,6 +46,10 @@ class Host(ThreadingHTTPServer):
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = self.origin + SUB_PATH
         self.refused = []
+
+    def handle_error(self, *request):
+        if not isinstance(sys.exception(), ConnectionError):  # a browser may drop a download
+            super().handle_error(*request)
 
     def visitor(self, browser, *, width=1280, height=800, **options):
         """A page with nothing cached or stored. Its workers' requests come here too."""
