@@ -12,7 +12,7 @@ lab: $(VENV)/.learner  ## Open your own copy of the course in JupyterLab
 test: $(VENV)/.developer .venv-nbgrader/.ready  ## Run the tests
 	NBGRADER="$(CURDIR)/.venv-nbgrader/bin/nbgrader" $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
-test-hosts: lite $(VENV)/.developer .venv-notebook/.ready .venv-colab/.ready  ## Run the course in JupyterLite, Notebook 7 and Colab's versions
+test-hosts: lite $(VENV)/.developer .venv-notebook/.ready .venv-colab/.ready  ## Run the front page, and the course in JupyterLite, Notebook 7 and Colab's versions
 	$(BIN)/python -m pytest -n 2 --dist loadfile tests/hosts/on_*.py $(ARGS)
 
 lint: $(VENV)/.developer  ## Check style and types
@@ -27,7 +27,7 @@ site: .venv-site/.ready  ## Build the course as readable pages, and the API refe
 	rm -rf site
 	.venv-site/bin/python scripts/build_site.py site
 
-lite: .venv-site/.ready  ## Build those pages and a JupyterLite that runs the lessons, in lite/
+lite: .venv-site/.ready  ## Build the explorer, those pages and a JupyterLite that runs the lessons, in lite/
 	rm -rf lite
 	.venv-site/bin/python scripts/build_lite.py lite
 
