@@ -25,7 +25,7 @@ from ..sentencepiece.spaces import where_no_piece_crosses
 from ..sentencepiece.unigram_model import Unigram
 from ..stages.bytes import ALPHABET, WORD_END
 from ..wordpiece.bert import BertTokenizer
-from ..wordpiece.model import LongestMatch
+from ..wordpiece.match import LongestMatch
 from .components import flattened, read_cuts, read_decoding, read_fixes, written_spelling
 from .json_file import Node
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..dictionary.dictionary import Dictionary, DictionaryEntry, Listing, Renumbering
+from ..dictionary import Dictionary, DictionaryEntry, Listing, Renumbering
 from ..dictionary.ranking import Counted, Cut, Filled, Moved, Reserved, Sorted, Tally, Tie
 from ..engine.word_lists import Note
 from ..stages.ids import Token

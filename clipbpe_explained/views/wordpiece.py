@@ -6,9 +6,8 @@ from ..errors import Error
 from ..traces.trace import Steps, WordTrace
 from ..wording import count, shorten, visible
 from ..wordpiece.corpus import Survey, TokenizedCorpus
-from ..wordpiece.join import JoinStep
 from ..wordpiece.match import Matching, MatchStep, MatchStop, Outcome, Restart
-from ..wordpiece.vocab import ROUND_TO, DroppedLine, Row, Vocab
+from ..wordpiece.pipeline import ROUND_TO, DroppedLine, JoinStep, Row, Vocab
 from . import describe, view
 from .blocks import Block, Cell, Chip, Strip, fold, folded_strip, folded_table, left_out, section
 from .dictionary import note_lines

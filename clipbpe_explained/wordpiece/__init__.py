@@ -7,8 +7,7 @@
 from ..engine.word_lists import VocabularyWarning
 from .bert import BertTokenizer, read_bert_vocab
 from .corpus import Dataset, EndOfData, TokenizedCorpus
-from .tokenizer import Tokenizer
-from .vocab import Vocab
+from .pipeline import Tokenizer, Vocab
 
 __all__ = [
     "BertTokenizer",

@@ -18,8 +18,7 @@ from ..errors import DamagedFileError, InputError
 from ..io.disk import PathLike
 from ..limits import check_count
 from ..stages.split import named_pattern
-from .match import CONTINUES
-from .model import LongestMatch
+from .match import CONTINUES, LongestMatch
 
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 _TRAILING_SPACE = regex.compile(r"(?r)\s*")

@@ -3,9 +3,9 @@ can stop and resume."""
 
 import io
 import re
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
@@ -14,10 +14,12 @@ from ..errors import DamagedFileError, Error, InputError, UnknownIdError
 from ..io.disk import PathLike, as_path, reading
 from ..io.tensors import as_tensors
 from ..io.text import encoding_of
-from ..limits import check_count, check_whole
+from ..limits import check_count, check_type, check_whole
 from ..records import Showable, record
-from .vocab import DroppedLine, Row, Vocab
+from .pipeline import DroppedLine, Row, Vocab
 
+MAX_EXAMPLES = 8
+_OWN_SPECIAL = "the line has a begin or end token of its own, and gets another. Remove it."
 _BAD_BYTE = re.compile("[\ud800-\udfff]")
 
 
@@ -26,7 +28,7 @@ class Line(NamedTuple):
 
     start: int
     end: int
-    raw: str
+    text: str
 
 
 @contextmanager
@@ -46,20 +48,14 @@ def lines_from(path: PathLike, offset: int = 0) -> Generator[Line, None, None]:
             try:
                 for raw in text:
                     start, offset = offset, offset + len(raw.encode(encoding, errors))
-                    if start or raw != "\ufeff":  # a byte-order mark alone is an empty file
+                    if start:
                         yield Line(start, offset, raw)
+                    elif raw != "\ufeff":  # a byte-order mark alone is an empty file
+                        yield Line(start, offset, raw.removeprefix("\ufeff"))
             except UnicodeDecodeError:
                 raise DamagedFileError(
                     f"{path}: ends in the middle of a {encoding} character. Get a new copy."
                 ) from None
-
-
-def words_of(path: PathLike, line: Line) -> list[str]:
-    """A line's words, without a byte-order mark, or an error if it has an invalid byte."""
-    text = line.raw
-    if not text.isascii() and _BAD_BYTE.search(text):
-        raise DamagedFileError(f"{place(path, line)}: not valid UTF-8. Convert the text to UTF-8.")
-    return (text if line.start else text.removeprefix("\ufeff")).split()
 
 
 def place(path: PathLike, line: Line) -> str:
@@ -80,9 +76,6 @@ def starts_line(path: PathLike, offset: int) -> bool:
     return before == lf or (before == cr and after != lf)
 
 
-MAX_EXAMPLES = 8
-
-
 @record
 class Survey(Showable):
     """Counts of lines, and the first few of each kind with their line numbers."""
@@ -99,31 +92,6 @@ class Survey(Showable):
     first_dropped: tuple[tuple[int, DroppedLine], ...]
     complete: bool = True
     """False if the file has more lines than were read."""
-
-
-def survey(name: str, seq_len: int, rows: Iterable[Row | DroppedLine]) -> Survey:
-    """Sum up `rows`, one for each line, without keeping them all."""
-    samples = blank = dropped = 0
-    first_samples, first_blank, first_dropped = [], None, []
-    for number, row in enumerate(rows, start=1):
-        if isinstance(row, DroppedLine):
-            if (dropped := dropped + 1) <= MAX_EXAMPLES:
-                first_dropped.append((number, row))
-            continue
-        if (samples := samples + 1) <= MAX_EXAMPLES:
-            first_samples.append((number, row))
-        if not row.length:
-            blank, first_blank = blank + 1, first_blank or number
-    return Survey(
-        name,
-        seq_len,
-        samples,
-        blank,
-        dropped,
-        first_samples=tuple(first_samples),
-        first_blank=first_blank,
-        first_dropped=tuple(first_dropped),
-    )
 
 
 class EndOfData(Error, EOFError):
@@ -168,8 +136,7 @@ class TokenizedCorpus(Dataset, Showable):
         *,
         map_unknown: bool = False,
     ) -> None:
-        if not isinstance(vocab, Vocab):
-            raise InputError(f"Expected a Vocab, not {type(vocab).__name__}. Pass Vocab(path).")
+        check_type("vocab", vocab, Vocab, "a Vocab, such as Vocab(path)")
         starts_line(corpus_path, 0)  # fails now if the file cannot be read
         self.path, self.vocab = as_path(corpus_path).absolute(), vocab
         self.seq_len = check_count("seq_len", seq_len, least=2)
@@ -188,8 +155,6 @@ class TokenizedCorpus(Dataset, Showable):
         """
         size = 1 if batch is None else check_count("batch", batch, least=1)
         rows, offset, dropped = self._next_rows(size)
-        if not rows:
-            raise EndOfData(f"{self.path} has no more samples. Pass repeat=True to start again.")
         sample = {}
         for key in ("input", "output"):
             lists = [list(getattr(row, key)) for row in rows]
@@ -201,27 +166,42 @@ class TokenizedCorpus(Dataset, Showable):
     def _next_rows(self, size: int) -> tuple[list[Row], int, int]:
         """Up to `size` rows, the offset after them, and how many lines were dropped."""
         rows: list[Row] = []
-        offset, dropped = self._offset, 0
-        while True:
-            whole_pass, before = offset == 0, len(rows)
-            with closing(lines_from(self.path, offset)) as lines:
-                for line in lines:
-                    offset = line.end
-                    if isinstance(row := self._row(line), DroppedLine):
-                        dropped += 1
-                        continue
-                    self._warn_of_specials(row, line)
+        dropped = empty_passes = 0
+        with closing(self._onward()) as lines:
+            for line in lines:
+                if line.start == 0:
+                    empty_passes += 1
+                if isinstance(row := self._row(line), Row):
+                    if row.repeats_special and not self._warned:
+                        self._warned = True
+                        warn(place(self.path, line), [Note(_OWN_SPECIAL)])
                     rows.append(row)
-                    if len(rows) == size:
-                        return rows, offset, dropped
-            if not self.repeat:
-                return rows, offset, dropped
-            if whole_pass and len(rows) == before:
-                raise self._fruitless(empty=offset == 0)
-            offset = 0
+                    empty_passes = 0
+                elif empty_passes > 1:
+                    raise InputError(
+                        f"{self.path}: every line has more than {self.seq_len - 2:,} tokens, the "
+                        "most that seq_len allows. Raise seq_len, or shorten the lines."
+                    )
+                else:
+                    dropped += 1
+                if len(rows) == size:
+                    break
+        if not rows:
+            raise EndOfData(f"{self.path} has no more samples. Pass repeat=True to start again.")
+        return rows, line.end, dropped
+
+    def _onward(self) -> Generator[Line, None, None]:
+        """The lines from the position on. With `repeat`, the whole file follows again and again."""
+        yield from lines_from(self.path, self._offset)
+        while self.repeat:
+            if not any(lines_from(self.path)):
+                raise DamagedFileError(f"{self.path}: the file is empty. Check the path.")
+            yield from lines_from(self.path)
 
     def _row(self, line: Line) -> Row | DroppedLine:
-        tokens = words_of(self.path, line)
+        if not line.text.isascii() and _BAD_BYTE.search(line.text):
+            raise DamagedFileError(f"{place(self.path, line)}: not valid UTF-8. Save it as UTF-8.")
+        tokens = line.text.split()
         for at, token in enumerate(tokens):
             if token in self.vocab.vocab:
                 continue
@@ -233,20 +213,6 @@ class TokenizedCorpus(Dataset, Showable):
             tokens[at] = self.vocab.unk_token
         return self.vocab.row(tokens, self.seq_len)
 
-    def _warn_of_specials(self, row: Row, line: Line) -> None:
-        if not self._warned and row.repeats_special:
-            self._warned = True
-            advice = "the line has a begin or end token of its own, and gets another. Remove it."
-            warn(place(self.path, line), [Note(advice)])
-
-    def _fruitless(self, *, empty: bool) -> Error:
-        if empty:
-            return DamagedFileError(f"{self.path}: the file is empty. Check the path.")
-        return InputError(
-            f"{self.path}: every line has more than {self.seq_len - 2:,} tokens, the most that "
-            f"seq_len={self.seq_len} allows. Raise seq_len, or shorten the lines."
-        )
-
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """Fetch one sample after another. With `repeat` this never ends."""
         with suppress(EndOfData):
@@ -255,20 +221,19 @@ class TokenizedCorpus(Dataset, Showable):
 
     def skip(self, count: int) -> None:
         """Pass over `count` lines, not samples: a line that `fetch` would drop counts too."""
-        offset, left = self._offset, check_whole("count", count)
-        while left > 0:
-            whole_pass, passed = offset == 0, 0
-            with closing(lines_from(self.path, offset)) as lines:
-                for line in lines:
-                    offset, passed = line.end, passed + 1
-                    if passed == left:
-                        self._offset = offset
-                        return
-            if not self.repeat:
-                raise EndOfData(f"Cannot skip {count:,} lines: {self.path} has {passed:,} left.")
-            if whole_pass and not passed:
-                raise self._fruitless(empty=True)
-            offset, left = 0, (left - 1) % passed + 1 if whole_pass else left - passed
+        wanted, passed, last_top = check_whole("count", count), 0, 0
+        if wanted <= 0:
+            return
+        with closing(self._onward()) as lines:
+            for passed, line in enumerate(lines, start=1):
+                if line.start == 0:
+                    if last_top:  # now the file's length is known, so leave out whole passes
+                        wanted = passed + (wanted - passed) % (passed - last_top)
+                    last_top = passed
+                if passed == wanted:
+                    self._offset = line.end
+                    return
+        raise EndOfData(f"Cannot skip {count:,} lines: {self.path} has {passed:,} left.")
 
     def where(self) -> dict[str, Any]:
         """The position, as a byte offset that `assign` takes."""
@@ -289,9 +254,27 @@ class TokenizedCorpus(Dataset, Showable):
     def survey(self, lines: int | None = None) -> Survey:
         """What becomes of the file's lines, or of the first `lines`. The position does not move."""
         limit = None if lines is None else check_count("lines", lines, least=1)
+        counts: Counter[type] = Counter()
+        first: dict[type, list[Any]] = defaultdict(list)
+        blank, first_blank = 0, None
         with closing(lines_from(self.path)) as source:
-            found = survey(self.path.name, self.seq_len, map(self._row, islice(source, limit)))
-            return replace(found, complete=not any(source))
+            for number, row in enumerate(map(self._row, islice(source, limit)), start=1):
+                counts[type(row)] += 1
+                if counts[type(row)] <= MAX_EXAMPLES:
+                    first[type(row)].append((number, row))
+                if isinstance(row, Row) and not row.length:
+                    blank, first_blank = blank + 1, first_blank or number
+            return Survey(
+                self.path.name,
+                self.seq_len,
+                samples=counts[Row],
+                blank=blank,
+                dropped=counts[DroppedLine],
+                first_samples=tuple(first[Row]),
+                first_blank=first_blank,
+                first_dropped=tuple(first[DroppedLine]),
+                complete=not any(source),
+            )
 
     def __repr__(self) -> str:
         return f"<TokenizedCorpus {self.path.name}: seq_len {self.seq_len}, at byte {self._offset}>"

@@ -3,10 +3,16 @@
 There are no merges and no ranks. A choice is never taken back, even if it leads nowhere.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from enum import StrEnum
 
-from ..records import WordStep, record
+from ..engine.parts.model import Model
+from ..engine.parts.spelling import Spelling
+from ..records import Step, WordStep, record
+from ..stages.bytes import any_bytes
+from ..stages.helpers.spans import cover
+from ..stages.ids import Origin, Token
+from ..stages.split import Word
 from ..traces.causes import Cause
 from ..traces.trace import WordEnd, WordTrace
 from ..wording import counted, quote, series
@@ -141,3 +147,67 @@ def match(
             pieces.append(found.piece)
             at = found.end
     yield MatchStop(word, text, outcome, tuple(pieces), at, limit)
+
+
+class LongestMatch(Model):
+    """`limit` is the most characters that a word may have. With `restart`, the rest of a word
+    that cannot be continued is tried as a new word."""
+
+    unknown: str
+
+    def __init__(
+        self,
+        vocab: Mapping[str, int],
+        spelling: Spelling,
+        unknown: str,
+        limit: int,
+        *,
+        restart: bool,
+    ) -> None:
+        super().__init__(vocab, spelling)
+        self.unknown, self.limit, self.restart = unknown, limit, restart
+        self._longest = max(map(len, vocab), default=0)
+
+    def steps(self, word: Word) -> Iterator[Step]:
+        """One word's records: each search, how matching ended, and the tokens."""
+        *searches, stop = match(
+            word.text,
+            self.vocab,
+            restart=self.restart,
+            marker=self.spelling.prefix,
+            limit=self.limit,
+            longest=self._longest,
+            word=word.word,
+        )
+        yield from (*searches, stop)
+        if isinstance(stop, MatchStop) and stop.unknown:
+            id, data = self.ids(word.text)[0], any_bytes(word.text)
+            yield Token(word.word, id, self.unknown, data, word.span, Origin.UNKNOWN)
+            return
+        for step in searches:
+            if isinstance(step, MatchStep) and (piece := step.piece):
+                data = any_bytes(word.text[step.start : step.end])
+                span = cover(word.spans[step.start : step.end])
+                yield Token(word.word, self.vocab[piece], piece, data, span, Origin.LISTED)
+
+    def added_steps(self, word: Word, piece: str) -> Iterator[Step]:
+        yield MatchStop(word.word, word.text, Outcome.SPECIAL, (piece,), len(word.text), self.limit)
+
+    def split(self, word: str) -> list[str]:
+        """What `match` finds, without its records."""
+        if len(word) > self.limit:
+            return [self.unknown]
+        if word in self.vocab:
+            return [word]
+        pieces, marker = [], ""
+        while word:
+            for end in range(min(len(word), self._longest), 0, -1):
+                if marker + word[:end] in self.vocab:
+                    pieces.append(marker + word[:end])
+                    word, marker = word[end:], self.spelling.prefix
+                    break
+            else:
+                if not (marker and self.restart):
+                    return [self.unknown]
+                marker = ""
+        return pieces

@@ -81,7 +81,7 @@ def test_the_door_leads_to_views_and_exports():
     """But for `Dictionary.renumber`, whose `tokenizer` may be a name that has to be loaded."""
     used = {(module, call.args[0].value) for module in FILES for call in calls(module, "door")}
     others = {(module, to) for module, to in used if not to.startswith(("views", "widgets"))}
-    assert others == {("dictionary.dictionary", "explain.tracing")}
+    assert others == {("dictionary", "explain.tracing")}
 
 
 @pytest.mark.parametrize("folder", ["explain", "auditing", "widgets", "cli"])

@@ -155,7 +155,7 @@ def test_bad_arguments(opened, tmp_path):
         (lambda: opened().assign(8), "where"),
         (lambda: opened("").skip(1), "empty"),
         (lambda: TokenizedCorpus(tmp_path / "none", small_vocab(), 5), "no such file"),
-        (lambda: TokenizedCorpus(tmp_path, "vocab.txt", 5), "Expected a Vocab"),
+        (lambda: TokenizedCorpus(tmp_path, "vocab.txt", 5), "must be a Vocab"),
     ]:
         with pytest.raises(bpe.Error, match=message):
             call()

@@ -305,7 +305,7 @@ def test_it_pickles():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Tokenizer("vocab.txt"), "Expected a Vocab"),
+        (lambda: Tokenizer("vocab.txt"), "must be a Vocab"),
         (lambda: Tokenizer(V, -1), "max_word_len"),
         (lambda: TOK.encode(b"cat"), "Decode it"),
         (lambda: TOK.decode([4, 5]), "token strings"),

@@ -28,7 +28,7 @@ from ...stages.ids import END, START
 from ...stages.split import BRANCHES, PATTERN, named_pattern
 from ...traces.answer import Answer, about
 from ...wording import quote, quote_piece, series
-from ...wordpiece.tokenizer import IDEOGRAPHS
+from ...wordpiece.pipeline import IDEOGRAPHS
 
 
 @dataclass(frozen=True)
