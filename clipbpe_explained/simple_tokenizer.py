@@ -12,8 +12,7 @@ import regex
 from .data import CLIP_TABLE
 from .engine.fast.queue import merged
 from .engine.table import CLIP_MERGES, parse_rules, shipped_table
-from .io.disk import PathLike, as_path
-from .io.text import read_text
+from .io import PathLike, as_path, read_text
 from .limits import check_text
 from .records import Pair
 from .stages.bytes import ALPHABET, BYTE_OF, WORD_END, spell

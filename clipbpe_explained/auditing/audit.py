@@ -13,9 +13,7 @@ from ..captions.reader import Captions, Source
 from ..captions.source import Caption
 from ..engine.composed import ComposedTokenizer
 from ..errors import Error
-from ..io.disk import PathLike
-from ..io.inputs import keeping_inputs
-from ..io.progress import progress_bar
+from ..io import PathLike, keeping_inputs, progress_bar
 from ..limits import check_count
 from ..loading.choosing import Choice, as_tokenizer
 from ..stages.clean import Changes

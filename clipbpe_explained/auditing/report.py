@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..captions.source import Caption
-from ..io.disk import PathLike, new_file
-from ..io.inputs import MadeFromFiles
+from ..io import MadeFromFiles, PathLike, new_file
 from ..records import Showable, door, record
 from ..wording import visible
 

@@ -10,7 +10,7 @@ from itertools import chain, count, groupby
 from typing import NamedTuple
 
 from ..errors import DamagedFileError
-from ..io.text import NAME_THE_ENCODING, TextFile, flaw_in
+from ..io import NAME_THE_ENCODING, TextFile, flaw_in
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..wording import quote
 from .columns import Field, choose_field, fields_of, matches, nearest, texts_at, unclear

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import DamagedFileError, Error, InputError, MissingPackageError
-from ..io.disk import opened
+from ..io import opened
 from ..wording import quote
 from .columns import Field, choose_field, nearest, position, texts_at, unclear
 from .source import Caption, Log, unreadable

@@ -13,9 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DamagedFileError, FileError, InputError
-from ..io.disk import PathLike, as_path, opened, reading
-from ..io.inputs import note_input
-from ..io.text import NAME_THE_ENCODING, TextFile, as_text, flaw_in
+from ..io import (
+    NAME_THE_ENCODING,
+    PathLike,
+    TextFile,
+    as_path,
+    as_text,
+    flaw_in,
+    note_input,
+    opened,
+    reading,
+)
 from ..wording import count, series, visible
 from . import json_files
 from .columns import ColumnError

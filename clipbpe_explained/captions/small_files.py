@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import DamagedFileError, FileError, LimitError
-from ..io.disk import DRAFT, opened, read_errors, reading, unpacked
-from ..io.text import as_text
+from ..io import DRAFT, as_text, opened, read_errors, reading, unpacked
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..wording import count, quote, series
 from .columns import Field, choose_field, fields_of

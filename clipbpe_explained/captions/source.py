@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..io.text import BAD_BYTE, check_encoding, flaw_in
+from ..io import BAD_BYTE, check_encoding, flaw_in
 from ..limits import check_choice, check_count
 
 FORMATS = ("txt", "csv", "tsv", "jsonl", "json", "parquet", "tar")

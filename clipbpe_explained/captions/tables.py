@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile
 from typing import NamedTuple
 
-from ..io.text import TextFile
+from ..io import TextFile
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..wording import quote
 from .columns import EMPTY, ColumnError, choose, matches, position, unclear

@@ -18,7 +18,7 @@ from typer.core import TyperGroup
 
 from .. import __version__
 from ..errors import Error
-from ..io.inputs import keeping_inputs
+from ..io import keeping_inputs
 from ..wording import visible
 from . import commands
 from .common import GATE_FAILED, app, failures

@@ -16,8 +16,7 @@ from typer import Argument, Option
 import clipbpe_explained as bpe  # each function is loaded when it is first used
 
 from ..errors import InputError, LimitError
-from ..io.disk import opened, unpacked
-from ..io.text import decode_text, read_text
+from ..io import decode_text, opened, read_text, unpacked
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..records import Pair
 from ..wording import piece_text, quote, visible

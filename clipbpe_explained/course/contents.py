@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ..errors import DamagedFileError, MissingFileError
-from ..io.text import read_text
+from ..io import read_text
 from ..records import record
 
 CORE = "Core route"

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import FileError
-from ..io.text import read_text
+from ..io import read_text
 from .showing import Reveal, Source, reveal
 
 FILE_NAME = "simple_tokenizer.py"

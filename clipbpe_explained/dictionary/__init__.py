@@ -28,9 +28,7 @@ from ..engine.word_lists import (
     warn,
 )
 from ..errors import DamagedFileError, InputError, NotTextError, UnknownIdError
-from ..io.disk import PathLike, as_path, new_file
-from ..io.inputs import keeping_inputs
-from ..io.tensors import as_tensors
+from ..io import PathLike, as_path, as_tensors, keeping_inputs, new_file
 from ..limits import check_text, check_type, check_whole
 from ..records import Showable, Step, door, record
 from ..stages.bytes import any_bytes

@@ -7,8 +7,7 @@ from functools import cache, cached_property
 from typing import Any, Self
 
 from ..errors import TooLongError
-from ..io.disk import PathLike, as_path
-from ..io.tensors import as_tensors
+from ..io import PathLike, as_path, as_tensors
 from ..limits import check_text
 from ..records import Pair, Step
 from ..stages.bytes import WORD_END, map_bytes, spell, utf8

@@ -8,8 +8,7 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 from ..errors import InputError
-from ..io.disk import PathLike, new_file
-from ..io.inputs import MadeFromFiles
+from ..io import MadeFromFiles, PathLike, new_file
 from ..limits import MAX_TRACE_CHARACTERS, MAX_TRACE_WORD_BYTES, check_text, check_traceable_word
 from ..records import Step, record
 from ..stages.clean import Changes, Cleaned, CleanStep

@@ -15,8 +15,7 @@ from typing import Self
 
 from ..data import CLIP_TABLE, CLIP_TABLE_SHA256
 from ..errors import DamagedFileError, InputError, LimitError
-from ..io.disk import PathLike, reading
-from ..io.text import read_text
+from ..io import PathLike, read_text, reading
 from ..limits import MAX_RULES
 from ..records import Pair
 from ..stages.bytes import BYTE_OF, WORD_END

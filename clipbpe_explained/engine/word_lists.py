@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..errors import DamagedFileError, UnknownIdError
-from ..io.disk import PathLike, read_bytes
-from ..io.text import decode_text
+from ..io import PathLike, decode_text, read_bytes
 from ..limits import check_whole
 from ..wording import visible
 

@@ -12,7 +12,7 @@ from ..dictionary import Dictionary
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.spelling import MissingByte
 from ..errors import InputError
-from ..io.disk import PathLike
+from ..io import PathLike
 from ..limits import MAX_TRACE_CHARACTERS, check_text
 from ..loading.choosing import Choice, as_tokenizer
 from ..loading.recognise import load_all

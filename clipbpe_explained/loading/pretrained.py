@@ -22,7 +22,7 @@ from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..errors import DamagedFileError, Error, FileError, MissingFileError, MissingPackageError
-from ..io.text import read_text
+from ..io import read_text
 from ..wording import visible
 from .json_file import Node, UnsupportedError
 from .live import from_transformers

@@ -13,8 +13,7 @@ from ..engine.clip import ClipTokenizer, default_tokenizer
 from ..engine.composed import ComposedTokenizer
 from ..engine.word_lists import format_of, refuse_other_formats
 from ..errors import DamagedFileError, FileError, InputError
-from ..io.disk import as_path, opened, read_bytes
-from ..io.text import decode_text
+from ..io import as_path, decode_text, opened, read_bytes
 from ..wording import visible
 from . import rank_files, sentencepiece_files, trained
 from .json_file import Node, UnsupportedError

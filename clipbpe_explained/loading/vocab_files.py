@@ -13,7 +13,7 @@ from typing import Any
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.added import AddedToken
 from ..errors import DamagedFileError, LimitError
-from ..io.text import read_text
+from ..io import read_text
 from ..limits import MAX_RULES
 from ..records import Pair
 from ..stages.bytes import ALPHABET, WORD_END

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from ..engine.composed import ComposedTokenizer, OwnIds
 from ..errors import InputError
-from ..io.disk import PathLike, new_file
+from ..io import PathLike, new_file
 from ..limits import check_choice, check_count, check_type
 from ..records import Alphabet, Showable, Spelled, Step, WordStep, door, record
 from ..stages.bytes import CharacterBytes

@@ -5,7 +5,7 @@ from dataclasses import field
 from enum import StrEnum
 from heapq import heappop, heappush
 
-from ..io.disk import PathLike
+from ..io import PathLike
 from ..limits import check_choice
 from ..records import Pair, Showable, Spelled, door, record
 from .counts import PairCounts

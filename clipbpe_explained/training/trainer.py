@@ -17,10 +17,7 @@ from ..captions.reader import Captions
 from ..captions.source import Options
 from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
-from ..io.disk import PathLike
-from ..io.inputs import MadeFromFiles, keeping_inputs
-from ..io.progress import progress_bar
-from ..io.text import read_text
+from ..io import MadeFromFiles, PathLike, keeping_inputs, progress_bar, read_text
 from ..limits import check_count, check_text
 from ..loading.trained import from_rules
 from ..records import Pair, Showable, door, record

@@ -5,7 +5,7 @@ from itertools import islice
 
 from ..errors import InputError
 from ..explain.compare import Comparison, Reading
-from ..io.disk import PathLike, as_path, new_file
+from ..io import PathLike, as_path, new_file
 from ..limits import check_count
 from ..records import Alphabet
 from ..stages.bytes import WORD_END, unspell

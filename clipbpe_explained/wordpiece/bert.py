@@ -15,7 +15,7 @@ from ..engine.parts.spelling import Spelling
 from ..engine.parts.splitting import BERT, Splitting
 from ..engine.word_lists import read_list, refuse_other_formats
 from ..errors import DamagedFileError, InputError
-from ..io.disk import PathLike
+from ..io import PathLike
 from ..limits import check_count
 from ..stages.split import named_pattern
 from .match import CONTINUES, LongestMatch

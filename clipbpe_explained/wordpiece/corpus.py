@@ -11,9 +11,7 @@ from typing import Any, NamedTuple
 
 from ..engine.word_lists import Note, quoted, warn
 from ..errors import DamagedFileError, Error, InputError, UnknownIdError
-from ..io.disk import PathLike, as_path, reading
-from ..io.tensors import as_tensors
-from ..io.text import encoding_of
+from ..io import PathLike, as_path, as_tensors, encoding_of, reading
 from ..limits import check_count, check_type, check_whole
 from ..records import Showable, record
 from .pipeline import DroppedLine, Row, Vocab

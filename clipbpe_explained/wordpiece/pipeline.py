@@ -28,7 +28,7 @@ from ..engine.word_lists import (
     warn,
 )
 from ..errors import InputError, NotTextError, UnknownIdError
-from ..io.disk import PathLike, as_path
+from ..io import PathLike, as_path
 from ..limits import check_count, check_text, check_type
 from ..records import Showable, Step, record
 from ..stages.decode import Decoded, decoded_text

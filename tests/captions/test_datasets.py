@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from screens import flat, on_terminal
 
 import clipbpe_explained as bpe
+from clipbpe_explained import io as decoding
 from clipbpe_explained.captions import json_files
 from clipbpe_explained.captions.reader import Captions
-from clipbpe_explained.io import text as decoding
 
 A, B = TEXTS = ["a red fox, at night", "a café asleep"]
 

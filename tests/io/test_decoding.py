@@ -10,7 +10,7 @@ from screens import clipbpe, flat, on_terminal
 import clipbpe_explained as bpe
 from clipbpe_explained.captions.reader import Captions
 from clipbpe_explained.dictionary import Dictionary
-from clipbpe_explained.io.text import read_text
+from clipbpe_explained.io import read_text
 from clipbpe_explained.wordpiece import TokenizedCorpus, Vocab
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]

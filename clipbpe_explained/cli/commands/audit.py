@@ -8,7 +8,7 @@ from typer import Option
 import clipbpe_explained as bpe
 
 from ...errors import InputError
-from ...io.disk import check_outputs, new_file
+from ...io import check_outputs, new_file
 from ...wording import count
 from .. import common
 

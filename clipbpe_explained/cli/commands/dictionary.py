@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ...errors import InputError
-from ...io.disk import check_outputs
+from ...io import check_outputs
 from ...wording import visible
 from .. import common
 

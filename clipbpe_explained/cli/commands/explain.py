@@ -13,7 +13,7 @@ from typer import Argument, Option
 import clipbpe_explained as bpe
 
 from ...errors import InputError
-from ...io.disk import check_outputs
+from ...io import check_outputs
 from ...records import Step
 from ...wording import visible
 from .. import common

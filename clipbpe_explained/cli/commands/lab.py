@@ -13,7 +13,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from ...errors import FileError, InputError, MissingPackageError
-from ...io.disk import as_path, new_file
+from ...io import as_path, new_file
 from ...wording import visible
 from ..common import app
 

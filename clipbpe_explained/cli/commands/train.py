@@ -7,7 +7,7 @@ from typer import Option
 import clipbpe_explained as bpe
 
 from ...errors import InputError
-from ...io.disk import check_outputs
+from ...io import check_outputs
 from .. import common
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 import clipbpe_explained as bpe
 
 from ...errors import InputError
-from ...io.disk import new_file
+from ...io import new_file
 from .. import common
 
 

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from ...captions.reader import Captions
 from ...engine.composed import ComposedTokenizer
 from ...errors import Error, InputError
-from ...io.progress import progress_bar
+from ...io import progress_bar
 from ...limits import check_choice, check_count, check_text, check_type
 from ...loading.choosing import Choice, as_tokenizer
 from ...records import record

@@ -1,1 +1,0 @@
-"""Opening, decoding and safely writing files; progress bars; tensors."""
