@@ -202,7 +202,9 @@ def try_out(function: Function, *arguments: object) -> Any:
     tried = attempt(function, arguments, seconds=SECONDS_FOR_ONE_INPUT)
     if tried.printed:
         print(tried.printed.rstrip())
-    if tried.stopped or tried.error is not None:
-        fault = "It was stopped, as it did not end" if tried.stopped else f"{tried.error!r:.200}"
-        print(f"{fault}: {tried.line}\nFinish the exercises above, then run this cell again.")
+    if tried.stopped:
+        print(f"It did not end, and was stopped at: {tried.line}")
+    elif tried.error is not None:
+        print(f"It raised {tried.error!r:.200} at: {tried.line}")
+        print("Finish and run the exercises above, then run this cell again.")
     return tried.value

@@ -49,7 +49,7 @@ def source(function: Callable[..., object], notes: Mapping[str, str] | None = No
     A note whose line is gone is left out, so that a lesson saved with an older release still runs.
     """
     code = textwrap.dedent(inspect.getsource(function)).rstrip()
-    first_line = code.count("\n", 0, code.rfind('"""') + 1) if '"""' in code else 0
+    first_line = code.count("\n", 0, code.rfind('"""') + 1)  # where the docstring ends, or 0
     lines = list(enumerate(code.split("\n")))[first_line:]
     placed = {}
     for fragment, note in (notes or {}).items():

@@ -106,6 +106,6 @@ def _start_lab(folder: Path, options: list[str]) -> None:
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.environ.setdefault("PYTHONSTARTUP", str(PACKAGE / "course" / "reminder.py"))
     start = [f"--ServerApp.root_dir={folder}", "--LabApp.default_url=/lab/tree/contents.ipynb"]
-    in_container = hasattr(os, "geteuid") and os.geteuid() == 0
-    argv = [*start, "--allow-root", *options] if in_container else [*start, *options]
-    LabApp.launch_instance(argv=argv)  # type: ignore[no-untyped-call]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        start.append("--allow-root")
+    LabApp.launch_instance(argv=[*start, *options])  # type: ignore[no-untyped-call]

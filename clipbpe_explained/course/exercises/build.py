@@ -60,8 +60,10 @@ def list_pieces(rules: list[tuple[str, str]]) -> list[str]:
 def encode_text(text: str) -> list[int]:
     pieces = []
     for word in split_text(clean_text(text)):
-        special = word in ("<|startoftext|>", "<|endoftext|>")
-        pieces += [word] if special else merge_word(spell_word(word), RANKS)
+        if word in ("<|startoftext|>", "<|endoftext|>"):
+            pieces.append(word)
+        else:
+            pieces += merge_word(spell_word(word), RANKS)
     return [VOCAB[piece] for piece in pieces]
 
 

@@ -28,11 +28,12 @@ def _wrong_cause(text: str, answer: str) -> str:
 
 
 def _wrong_ban(rule: list[object]) -> str:
-    pair = (str(rule[0]), str(rule[1])) if len(rule) == 2 else ("", "")
-    if pair not in tok.ranks:
+    if tuple(map(str, rule)) not in tok.ranks:
         return "That is not a rule in use. Give its two symbols, as in ('re', 'c')."
-    pieces = tok.without(pair).split_word("rainglass")
-    return f"Without it the split is {' '.join(pieces)}." if pieces != ["rain", "glass</w>"] else ""
+    pieces = tok.without((str(rule[0]), str(rule[1]))).split_word("rainglass")
+    if pieces != ["rain", "glass</w>"]:
+        return f"Without it the split is {' '.join(pieces)}."
+    return ""
 
 
 EXERCISES: dict[str, Coding | Puzzle] = {

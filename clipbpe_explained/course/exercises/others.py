@@ -56,7 +56,9 @@ def _long_caption(random: Random) -> tuple[str]:
 def _fits_in_the_row(text: str) -> str:
     if len(text) > 30:
         return f"It has {len(text)} characters, and at most 30 are allowed."
-    return f"It is {len(tok.encode(text))} tokens, and 75 fit." if not tokens_lost(text) else ""
+    if not tokens_lost(text):
+        return f"It is {len(tok.encode(text))} tokens, and 75 fit."
+    return ""
 
 
 EXERCISES: dict[str, Coding | Puzzle] = {

@@ -41,7 +41,9 @@ def _no_disguise(text: str) -> str:
     if tidy(text) == "cat":
         return "That differs from cat only in case or whitespace."
     ids, wanted = tok.encode(text), tok.encode("cat")
-    return f"Its ids are {ids}, and those of cat are {wanted}." if ids != wanted else ""
+    if ids != wanted:
+        return f"Its ids are {ids}, and those of cat are {wanted}."
+    return ""
 
 
 def split_ascii(text: str) -> list[str]:
@@ -73,13 +75,15 @@ def _code_point(random: Random) -> tuple[int]:
 
 def symbol_for(byte: int) -> str:
     hidden = [*range(33), *range(127, 161), 173]
-    return chr(256 + hidden.index(byte)) if byte in hidden else chr(byte)
+    if byte in hidden:
+        return chr(256 + hidden.index(byte))
+    return chr(byte)
 
 
 def best_pair(symbols: list[str], ranks: dict[tuple[str, str], int]) -> tuple[str, str] | None:
     pairs = [(symbols[at], symbols[at + 1]) for at in range(len(symbols) - 1)]
     known = [pair for pair in pairs if pair in ranks]
-    return min(known, key=lambda pair: ranks[pair]) if known else None
+    return min(known, key=lambda pair: ranks[pair], default=None)
 
 
 def _partly_merged(random: Random) -> tuple[list[str], dict[tuple[str, str], int]]:
@@ -117,7 +121,9 @@ def _ids_and_length(random: Random) -> tuple[list[int], int]:
 
 def _no_zero(text: str) -> str:
     ids = tok.encode(text)
-    return f"Its ids are {ids}, with no 0 among them." if 0 not in ids else ""
+    if 0 not in ids:
+        return f"Its ids are {ids}, with no 0 among them."
+    return ""
 
 
 _EDGES = [0, 0x41, 0x7F, 0x80, 0x7FF, 0x800, 0xFFFF, 0x10000, 0x10FFFF]

@@ -28,7 +28,9 @@ def _too_few_bytes(text: str) -> str:
     if not text:
         return "Give at least one character."
     wanted = 3 * len(text)
-    return f"It needs {wanted} bytes or more, and it has {size}." if size < wanted else ""
+    if size < wanted:
+        return f"It needs {wanted} bytes or more, and it has {size}."
+    return ""
 
 
 def get_pairs(word: tuple[str, ...]) -> set[tuple[str, str]]:
@@ -41,7 +43,9 @@ def _random_symbols(random: Random) -> tuple[tuple[str, ...]]:
 
 def _once_is_enough(text: str) -> str:
     once = html.unescape(ftfy.fix_text(text)).strip()
-    return f"One unescape already gives {once!r:.80}." if once == basic_clean(text) else ""
+    if once == basic_clean(text):
+        return f"One unescape already gives {once!r:.80}."
+    return ""
 
 
 def attach_spaces(text: str) -> list[str]:

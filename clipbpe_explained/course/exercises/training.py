@@ -40,7 +40,9 @@ def _no_tie(text: str) -> str:
     greatest, first = (train(text, 1, ties).merges for ties in ("greatest", "first_seen"))
     if not greatest:
         return "No pair occurs twice in it, so nothing is learned."
-    return f"Both tie rules first learn {' + '.join(first[0])}." if greatest == first else ""
+    if greatest == first:
+        return f"Both tie rules first learn {' + '.join(first[0])}."
+    return ""
 
 
 EXERCISES: dict[str, Coding | Puzzle] = {
