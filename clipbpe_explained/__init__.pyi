@@ -12,6 +12,7 @@ from .explain.compare import id_layouts as id_layouts
 from .explain.prompts.budget import budget as budget
 from .explain.prompts.diff import diff as diff
 from .explain.prompts.ports import ports as ports
+from .explain.seams import seam as seam
 from .explain.tracing import trace as trace
 from .explain.verify import verify as verify
 from .explain.vocabulary import lookup as lookup
@@ -21,6 +22,7 @@ from .explain.what_ifs import alternatives as alternatives
 from .explain.what_ifs import growth as growth
 from .explain.what_ifs import whole_at as whole_at
 from .explain.why import why as why
+from .explain.why_ids import why_ids as why_ids
 from .explain.why_not import why_not as why_not
 from .loading.recognise import load as load
 from .stages.ids import Token as Token

@@ -31,6 +31,15 @@ app = typer.Typer(
 
 Function = Callable[..., Any]
 
+_AROUND_IDS = re.compile(
+    r"""
+      \b(?:tensor|array)\(
+    | \b(?:device|dtype|shape) = (?:\([^)]*\) | [^,)]*)
+    | ['"]? \b[a-z_]+ ['"]? \s*[:=]                       # a label, such as 'input_ids':
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
 GATE_FAILED = 3
 failures: list[str] = []
 """What `--fail-on` has found while the subcommand ran."""
@@ -46,6 +55,10 @@ SourcesArgument = Annotated[
 TokenizerOption = Annotated[
     str | None,
     Option("--tokenizer", "-t", help="A file, folder or Hugging Face name. Default: CLIP."),
+]
+ChatOption = Annotated[bool, Option("--chat", help="TEXT names a JSON file of messages.")]
+GenerationOption = Annotated[
+    bool, Option("--generation-prompt", help="End a chat by opening the model's reply.")
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON instead.")]
 AllOption = Annotated[bool, Option("--all", help="Show everything: fold nothing away.")]
@@ -165,10 +178,8 @@ def read_options(
 
 def prompt_options(
     text: TextArgument = None,
-    chat: bool = Option(False, "--chat", help="TEXT names a JSON file of messages."),
-    generation_prompt: bool = Option(
-        False, "--generation-prompt", help="End a chat by opening the model's reply."
-    ),
+    chat: ChatOption = False,
+    generation_prompt: GenerationOption = False,
 ) -> dict[str, Any]:
     """The arguments `text` and `add_generation_prompt`, for a function that also takes a chat."""
     given = read_chat(text) if chat else read_input(text)
@@ -241,6 +252,21 @@ def read_input(argument: str | None) -> str:
         )
     text, _ = decode_text(data, "standard input")
     return text.removesuffix("\n").removesuffix("\r")
+
+
+def read_ids(argument: str | None) -> list[int]:
+    """One row of ids, as pasted from a log: with brackets, commas, or `tensor(...)` around it."""
+    text = read_input(argument)
+    if re.search(r"\.\.\.|…", text):
+        raise InputError("The log left out some ids, at “...”. Print them with `.tolist()`.")
+    text = _AROUND_IDS.sub(" ", text)
+    if len(re.findall(r"[0-9][\s,]*\]", text)) > 1:
+        raise InputError("There is more than one row of numbers here. Give one row of ids.")
+    words = re.findall(r"[^\s,\[\](){}]+", text)
+    for word in words:
+        if not re.fullmatch("-?[0-9]{1,18}", word):
+            raise InputError(f"{quote(word)} is not an id. Give numbers, such as 320 2368.")
+    return [int(word) for word in words]
 
 
 def read_chat(argument: str | None) -> Any:

@@ -66,15 +66,6 @@ class TextIndex:
         self.pieces, self.spelling = pieces, spelling
         self.letters = {id: _letters(pieces[id], spelling) for id in sorted(pieces)}
         self._by_script: dict[str, set[int]] = {}
-        self._by_character: dict[str, dict[int, str]] = {}
-
-    def containing(self, sought: str) -> dict[int, str]:
-        """The ids whose text has `sought` in it, with that text in lower case."""
-        first = sought[:1]
-        if first not in self._by_character:
-            lowered = self._lowered.items()
-            self._by_character[first] = {id: text for id, text in lowered if first in text}
-        return {id: text for id, text in self._by_character[first].items() if sought in text}
 
     def in_script(self, script: str) -> set[int]:
         """The ids that have a character of `script`."""
@@ -90,7 +81,7 @@ class TextIndex:
         return self._by_script[script]
 
     @cached_property
-    def _lowered(self) -> dict[int, str]:
+    def lowered(self) -> dict[int, str]:
         return {id: letters.lower() for id, letters in self.letters.items()}
 
     @cached_property
@@ -278,12 +269,19 @@ def _describe(entry: Entry, tokenizer: ComposedTokenizer) -> str:
         return f"{opening}, one byte of a character that has no piece of its own."
     if entry.score is not None:
         return f"{opening}. Its score is {entry.score:.2f}, the log of its probability."
-    return f"{opening}. No rule in use makes it." if rules else f"{opening}."
+    if rules and rules.is_whole(_letters(entry.piece, spelling)):
+        return f"{opening}. No rule makes it, but a whole word is looked up before any merging."
+    if rules:
+        return f"{opening}. No rule {'in use ' if rules.what_if else ''}makes it."
+    return f"{opening}."
 
 
 # Can any text produce an id? Yes needs a text that was really encoded, and no needs a proof.
 
-_CONTINUATIONS = range(0x80, 0xC0)
+CONTINUATIONS = range(0x80, 0xC0)
+"""The bytes that are not the first of a character."""
+RARE_CHARACTER = "\U00013000"
+"""A hieroglyph, which few vocabularies have."""
 _LEADS = [*map(bytes.fromhex, ["D0", "E4", "E2", "E4B8", "E298", "EA", "F09F", "F0A080"])]
 """How common characters start in UTF-8. These are tried first."""
 _BEFORE = ("", " ", "q", "~", "ж")
@@ -296,7 +294,7 @@ def witness(id: int, tokenizer: ComposedTokenizer) -> str | None:
     piece = tokenizer.pieces[id]
     texts = [*islice(_completions(tokenizer.spelling.data(piece)), MAX_COMPLETIONS), piece]
     if "unknown" in tokenizer.roles_of(id):
-        texts.append("\U00013000")  # a hieroglyph, which few vocabularies have
+        texts.append(RARE_CHARACTER)
     for before, after, text in product(_BEFORE, _AFTER, texts):
         if id in tokenizer.ids(before + text + after):
             return before + text + after
@@ -306,7 +304,7 @@ def witness(id: int, tokenizer: ComposedTokenizer) -> str | None:
 def _completions(data: bytes) -> Iterator[str]:
     """Texts whose bytes contain `data`, which may start or end in the middle of a character."""
     heads = [*_LEADS, *(bytes([lead]) for lead in range(0xC2, 0xF5))]
-    if not data or data[0] not in _CONTINUATIONS:
+    if not data or data[0] not in CONTINUATIONS:
         heads = [b""]
     for head in heads:
         yield from _finished(head + data)
@@ -318,7 +316,7 @@ def _finished(data: bytes) -> Iterator[str]:
         yield data.decode()
     except UnicodeDecodeError as error:
         if error.reason == "unexpected end of data":
-            for byte in _CONTINUATIONS:
+            for byte in CONTINUATIONS:
                 yield from islice(_finished(data + bytes([byte])), 2)
 
 
@@ -342,7 +340,7 @@ def impossibility(id: int, tokenizer: ComposedTokenizer) -> str | None:
     if proof := tokenizer.splitting.rules_out(data, ends_word=final):
         return proof
     if not rules.is_whole(_letters(piece, rules.spelling)) and not routes(piece, rules, {}):
-        return "no merges lead to it" if rules.by_piece else "a rule that it needs is not in use"
+        return "a rule that it needs is not in use" if rules.what_if else "no merges lead to it"
     return None
 
 
@@ -438,7 +436,7 @@ def _matching(query: str, match: str, index: TextIndex) -> list[int]:
     sought = query.removeprefix(prefix).removesuffix(suffix).replace("␣", " ").lower()
     if spelling.piece(b" ") == "▁":
         sought = sought.replace("▁", " ")
-    texts = index.containing(sought)
+    texts = {id: text for id, text in index.lowered.items() if sought in text}
     found = set(texts)
     if prefix:
         found = {id for id in found if pieces[id].startswith(prefix)}
@@ -453,8 +451,8 @@ def _matching(query: str, match: str, index: TextIndex) -> list[int]:
 
 
 def _regex_matcher(query: str) -> Callable[[str], bool]:
-    # Compiling writes each counted repeat out in full, which could use up all memory.
     """A test for `query` that gives up after `MAX_SECONDS` in all."""
+    # Compiling writes each counted repeat out in full, which could use up all memory.
     counts = regex.findall(r"\{\s*([0-9]{1,12})", query)
     if math.prod(max(int(count), 1) for count in counts) > MAX_REPEATS:
         raise LimitError(f"The regex {quote(query)} repeats too much. Use smaller {{counts}}.")

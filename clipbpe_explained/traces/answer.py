@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..engine.composed import ComposedTokenizer
+from ..errors import InputError
 from ..records import Showable, Spelled, record
 from ..wording import quote, shorten
 from .trace import Trace
@@ -27,6 +28,14 @@ def about(tokenizer: ComposedTokenizer) -> dict[str, Any]:
     """The fields in which an `Answer` says whose answer it is."""
     alphabet = tokenizer.spelling.alphabet
     return {"tokenizer": tokenizer.name, "what_if": tokenizer.what_if, "alphabet": alphabet}
+
+
+def reproduced(text: str, tokenizer: ComposedTokenizer) -> Trace:
+    """The trace of `text`, or an error if a live object's ids are not ours."""
+    traced = Trace.run(text, tokenizer)
+    if traced.own_ids is not None:
+        raise InputError(" ".join(not_reproduced(traced)) + " Use the object's own ids instead.")
+    return traced
 
 
 def not_reproduced(traced: Trace) -> tuple[str, str]:

@@ -15,6 +15,7 @@ from ..traces.causes import Cause
 from ..wording import count, series, shorten, token_text
 from . import view
 from .blocks import Block, Cell, fold, folded_table, left_out, more, section
+from .chat import chat_strip, chat_table
 from .merging import forest
 from .sentences import Sentence, code, dim, say, some, spaced, strong
 from .tokens import answer, id_text, legend, note_list, prose, rule, tiles, token_strip, token_tile
@@ -125,7 +126,7 @@ def _why(why: Why) -> Block:
     if why.own_ids is not None:
         return answer(why, warning=True)
     inside = _distinct(b for b in why.boundaries if not b.branches)
-    is_short = len(why.tokens) <= SHORT_TEXT and len(inside) <= FEW_BOUNDARIES
+    is_short = _has_strip(why) and len(inside) <= FEW_BOUNDARIES
     tree = section(forest(why.trees), title="Merge tree") if len(why.tokens) == 1 else None
     has_more = any(b.branches or (b.race and not b.race.decisive) for b in why.boundaries)
     shows_ranks = why.gives_rank or (is_short and any(map(_has_ranks, inside)))
@@ -138,6 +139,11 @@ def _why(why: Why) -> Block:
         None if is_short and not has_more else _in_full(why.boundaries),
         more(forest(why.trees), title="Merge trees") if why.trees and not tree else None,
     )
+
+
+def _has_strip(why: Why) -> bool:
+    """Whether every token is shown at once, in a strip."""
+    return len(why.tokens) <= SHORT_TEXT and not why.messages
 
 
 def _has_ranks(boundary: Boundary) -> bool:
@@ -171,7 +177,8 @@ def _boundary_by_boundary(why: Why, inside: Sequence[Boundary]) -> Block:
 def _word_by_word(why: Why) -> Block:
     split = why.costliest[:COSTLIEST]
     return section(
-        token_strip(why.tokens) if len(why.tokens) <= SHORT_TEXT else None,
+        token_strip(why.tokens) if _has_strip(why) else None,
+        chat_table(why.tokens, why.messages) if why.messages else None,
         note_list(why.other_notes[:FEW_NOTES]),
         _split_words(why, split) if split else None,
         _between_words(why.boundaries),
@@ -180,10 +187,13 @@ def _word_by_word(why: Why) -> Block:
 
 def _kept_back(why: Why) -> Block:
     """What `_word_by_word` leaves out."""
-    strip = token_strip(why.tokens, kept=len(why.tokens) - why.cut_off)
+    kept = len(why.tokens) - why.cut_off
+    strip = token_strip(why.tokens, kept=kept)
+    if why.messages:
+        strip = chat_strip(why.tokens, why.messages, kept=kept)
     split = why.costliest[COSTLIEST:]
     return section(
-        more(strip, title="Every token") if len(why.tokens) > SHORT_TEXT else None,
+        None if _has_strip(why) else more(strip, title="Every token"),
         more(note_list(why.other_notes[FEW_NOTES:]), title="More notes"),
         more(_split_words(why, split), title="More split words") if split else None,
         more(_variants(why.variants), title="Cheaper spellings") if why.variants else None,

@@ -1,8 +1,6 @@
 """`clipbpe explain`, `encode` and `decode`: a text's way through the stages, and the result."""
 
 import json
-import re
-import reprlib
 import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -116,11 +114,7 @@ def decode(
     as_json: common.JsonOption = False,
 ) -> None:
     """Print the text that ids stand for. They may have spaces or commas between them."""
-    words = re.findall(r"[^\s,\[\]]+", common.read_input(" ".join(ids) if ids else None))
-    for word in words:
-        if not re.fullmatch("-?[0-9]{1,18}", word):
-            raise InputError(f"{reprlib.repr(word)} is not an id. Give numbers, such as 320 2368.")
-    text = tok.decode(map(int, words), skip_special_tokens=skip)
+    text = tok.decode(common.read_ids(" ".join(ids) if ids else None), skip_special_tokens=skip)
     if as_json:
         print(json.dumps(text))
     else:  # a pipe gets the exact text; a terminal is spared control codes

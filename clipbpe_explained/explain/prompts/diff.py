@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
-from ...errors import InputError
 from ...loading.choosing import Choice, as_tokenizer
 from ...records import record
 from ...stages.frame import Frame
 from ...stages.ids import Token
 from ...stages.split import Word
-from ...traces.answer import Answer, about, not_reproduced
+from ...traces.answer import Answer, about, reproduced
 from ...traces.trace import Trace
 from ...wording import character_name, counted, quote, quote_marked, series
 
@@ -67,12 +66,7 @@ def diff(a: str, b: str, tokenizer: Choice = None) -> TextDiff:
     (False, 'split')
     """
     tokenizer = as_tokenizer(tokenizer)
-    one, two = Trace.run(a, tokenizer), Trace.run(b, tokenizer)
-    for traced in one, two:
-        if traced.own_ids is not None:
-            raise InputError(
-                " ".join([*not_reproduced(traced), "Compare the object's own ids instead."])
-            )
+    one, two = reproduced(a, tokenizer), reproduced(b, tokenizer)
     stretches = tuple(align(one.tokens, two.tokens))
     same = one.ids == two.ids
     if same:

@@ -9,6 +9,7 @@ from ...stages.frame import Frame
 from ...stages.ids import Token
 from ...traces.answer import Answer, about, not_reproduced
 from ...traces.causes import Cause
+from ...traces.chats import Message, TextOrChat, rendered
 from ...traces.trace import MergeTree, Trace
 from ..typed_words import TypedWord, costliest
 from . import notes
@@ -49,6 +50,8 @@ class Why(Answer):
     """The notes that the summary has not given. Those on cleaning come last."""
     told_boundary: int | None = None
     """The index of the boundary whose main sentence the summary gives, if it gives one."""
+    messages: tuple[Message, ...] = ()
+    """For a chat, where each message is in `text`, which is then what the template made."""
 
     @property
     def told(self) -> str:
@@ -71,14 +74,15 @@ class Why(Answer):
         return costliest(self.words)
 
 
-def why(text: str, tokenizer: Choice = None) -> Why:
-    """Explain every boundary between the tokens of `text`.
+def why(text: TextOrChat, tokenizer: Choice = None, *, add_generation_prompt: bool = False) -> Why:
+    """Explain every boundary between the tokens of `text`, which may be a chat, as in `trace`.
 
     >>> [boundary.causes[0].value for boundary in why("solarpunk artstation").boundaries]
     ['no_rule', 'space', 'past_cutoff']
     """
     tokenizer = as_tokenizer(tokenizer)
-    return why_of(Trace.run(text, tokenizer), tokenizer)
+    text, messages, unframed = rendered(text, tokenizer, add_generation_prompt)
+    return why_of(Trace.run(text, unframed, messages), tokenizer)
 
 
 def why_of(traced: Trace, tokenizer: ComposedTokenizer) -> Why:
@@ -116,6 +120,7 @@ def why_of(traced: Trace, tokenizer: ComposedTokenizer) -> Why:
         cut_off=sum(len(row.dropped) for row in traced.of(Frame)),
         other_notes=tuple(str(note) for note in surprising + routine if not note.repeats(said)),
         told_boundary=told.index if told else None,
+        messages=traced.messages,
     )
 
 

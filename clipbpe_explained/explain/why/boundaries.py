@@ -5,18 +5,18 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from ...engine.composed import ComposedTokenizer
 from ...engine.parts.merges import Merges
 from ...engine.parts.spelling import BYTE_OF_PIECE, MissingByte, Spelling
 from ...records import Pair, Showable, Spelled, record
 from ...stages.bytes import CharacterBytes
+from ...stages.clean import CleanStep
 from ...stages.ids import Origin, Token
 from ...stages.merge import MergeStep, MergeStop
 from ...stages.split import Word
 from ...traces.causes import Cause, spelled_in_bytes
-from ...traces.trace import WordEnd, WordTrace
+from ...traces.trace import Trace, WordEnd, WordTrace
 from ...wording import (
     character_name,
     counted,
@@ -62,83 +62,95 @@ class Boundary(Showable, Spelled):
 # Between two words.
 
 
-class BranchKind(NamedTuple):
-    """What a branch of the pattern takes as one word, and what that is made of."""
-
-    word: str
-    contents: str = ""
-
-
-_BRANCH_KINDS = {
-    "contraction": BranchKind("a contraction"),
-    "letters": BranchKind("a run of letters", "letters"),
-    "word": BranchKind("a word", "letters"),
-    "number": BranchKind("a single digit or number sign", "digits"),
-    "short_number": BranchKind("a run of up to three digits", "digits"),
-    "digits": BranchKind("a run of digits", "digits"),
-    "other": BranchKind("a run of punctuation or symbols", "punctuation"),
-    "punctuation": BranchKind("a punctuation mark", "punctuation"),
-    "ideograph": BranchKind("a single ideograph"),
+_BRANCH_TAKES = {
+    "contraction": "a contraction",
+    "letters": "a run of letters",
+    "word": "a word",
+    "number": "a single digit or number sign",
+    "short_number": "a run of at most three digits",
+    "digits": "a run of digits",
+    "other": "a run of punctuation or symbols",
+    "punctuation": "a punctuation mark",
 }
-
-
-def branch_kind(branch: str) -> BranchKind:
-    return _BRANCH_KINDS.get(branch, BranchKind("a word of its own"))
 
 
 def between(left: Word, right: Word, cleaned: str) -> tuple[Cause, str]:
     """Why two neighbouring words of the `cleaned` text are two, with a sentence that says so."""
-    gap = cleaned[left.start + len(left.text) : right.start]
+    cause, clause = cut_clause(left, right, cleaned)
     maker = f" The pre-tokenizer {right.component} makes this cut." if right.component else ""
-    if sentence := _at_whitespace(left, right, gap):
-        return Cause.SPACE, sentence + maker
-    return Cause.PATTERN, _by_pattern(left, right, gap) + maker
+    return cause, f"{clause[0].upper()}{clause[1:]}.{maker}"
+
+
+def cut_clause(left: Word, right: Word, cleaned: str) -> tuple[Cause, str]:
+    """`between`, with a clause that can follow "because"."""
+    gap = cleaned[left.start + len(left.text) : right.start]
+    if clause := _at_whitespace(left, right, gap):
+        return Cause.SPACE, clause
+    return Cause.PATTERN, _by_pattern(left, right, gap)
 
 
 def _at_whitespace(left: Word, right: Word, gap: str) -> str | None:
-    """The sentence for a cut at whitespace, or None if this is no such cut."""
+    """The clause for a cut at whitespace that was typed, or None if this is no such cut."""
     if any(character.isspace() for character in gap):
         if left.span[1] < right.span[0]:
-            return "Whitespace separates words, and no token crosses from one to the next."
-        return None  # it was not typed
+            return "whitespace separates words, and no token crosses from one to the next"
+        return None
+    start, end = right.spans[0]
+    if start == end:  # the tokenizer added this space
+        return None
     first, second = quote_spaced(left.text), quote_spaced(right.text)
     if left.text.isspace() and right.text.isspace() and left.branch == right.branch == "spaces":
         return (
-            "The pattern cuts off the last whitespace before a word, so that a space could go "
-            f"with that word. So {first} and {second} are never joined here."
+            "the pattern cuts off the last whitespace before a word, so "
+            f"{first} and {second} are never joined here"
         )
     if left.branch == right.branch == "spaced" and right.text.startswith(" "):
-        return "Each word starts at a space, spelled “▁”, and no token crosses into the next."
+        return "each word starts at a space, spelled “▁”, and no token crosses into the next"
     if left.text[-1].isspace() or right.text[0].isspace():
-        return f"The pattern cuts at whitespace, but keeps it: {first} ends and {second} begins."
+        return f"the pattern cuts at whitespace, but keeps it: {first} ends and {second} begins"
     return None
 
 
 def _by_pattern(left: Word, right: Word, gap: str) -> str:
-    """The sentence for a cut where no whitespace was typed."""
+    """The clause for a cut where no whitespace was typed."""
     first, second = quote_spaced(left.text), quote_spaced(right.text)
-    if any(character.isspace() for character in gap):
-        return f"No space was typed between {first} and {second}: cleaning put one there."
-    if gap:
-        return f"{character_name(gap[0])} stood between {first} and {second}, and was dropped."
     for word in left, right:
         if word.branch in ("special", "added"):
-            kind = "a special" if word.branch == "special" else "an added"
-            return f"{quote(word.text)} is {kind} token, so it is set apart."
+            return f"the {word.branch} token {quote(word.text)} is set apart"
+    if "ideograph" in (left.branch, right.branch):
+        return "each ideograph is set apart: no space was typed, but cleaning put one there"
+    if any(character.isspace() for character in gap):
+        return f"no space was typed between {first} and {second}, but cleaning put one there"
+    if gap:
+        return f"{character_name(gap[0])} stood between {first} and {second}, and was dropped"
     if is_false_contraction(left, right):
-        return (
-            f"The pattern takes {first} as a contraction, even with more letters after it, "
-            f"and {second} is what is left."
-        )
-    if left.branch == right.branch == "letters" and not right.text[0].isalpha():
-        return f"The pattern takes letters with the one character before them, as in {second}."
-    left_kind, right_kind = branch_kind(left.branch).word, branch_kind(right.branch).word
-    if left.branch == right.branch:
-        return f"The pattern takes {first} and {second} separately, each as {left_kind}."
-    taken = f"The pattern takes {first} as {left_kind} and {second} as {right_kind}"
+        return f"the pattern takes {first} as a contraction, even with {second} after it"
     if left.branch == "letters" and unicodedata.category(right.text[0]).startswith("M"):
-        return f"{taken}, because a combining mark does not count as a letter."
-    return f"{taken}."
+        return "the pattern cuts a word at each combining mark, such as a vowel sign"
+    if left.branch == right.branch == "letters" and not right.text[0].isalpha():
+        return f"the pattern starts a new word at {quote(right.text[0])}"
+    if left.branch == right.branch == "number":
+        return "the pattern takes each digit on its own"
+    if left.branch == right.branch == "short_number":
+        return "the pattern takes at most three digits at a time, from the left"
+    one, other = (_BRANCH_TAKES.get(word.branch, "a word of its own") for word in (left, right))
+    if one == other:
+        return f"the pattern takes {first} and {second} separately, each as {one}"
+    return f"the pattern takes {first} as {one} and {second} as {other}"
+
+
+def added_spaces(traced: Trace) -> list[int]:
+    """The positions in the typed text at which the tokenizer put in a space of its own."""
+    steps = [step for step in traced.of(CleanStep) if step.name == "add_prefix_space"]
+    return [edit.span[0] for step in steps for edit in step.edits]
+
+
+def space_setting(tokenizer: ComposedTokenizer, *, at_start: bool) -> str:
+    """The setting that adds a space at the start or after a special token, in brackets, if any."""
+    for name in ["add_prefix_space"] if at_start else ["legacy", "add_prefix_space"]:
+        if tokenizer.space_settings.get(name):
+            return f" ({name}=True)"
+    return ""
 
 
 def is_false_contraction(left: Word, right: Word) -> bool:
@@ -343,13 +355,15 @@ def _lacked(left: Token, right: Token) -> str:
 
 def _no_rule(pair: Pair, rules: Merges) -> str:
     left, right = (quote_piece(piece, rules.spelling.alphabet) for piece in pair)
+    joined = quote_piece(rules.spelling.join(pair), rules.spelling.alphabet)
+    is_listed = rules.spelling.join(pair) in rules.vocab
     if rules.by_piece:
-        joined = quote_piece(rules.spelling.join(pair), rules.spelling.alphabet)
-        if rules.spelling.join(pair) in rules.vocab:
+        if is_listed:
             return f"{joined} is a reserved piece, which merging never makes."
         return f"Neighbours merge only if together they are an entry, and {joined} is not one."
     size = counted(len(rules.table), "rule")
-    return f"The whole table has {size}, and none joins {left} to {right}."
+    entry = f", although the vocabulary has {joined}" if is_listed else ""
+    return f"The whole table has {size}, and none joins {left} to {right}{entry}."
 
 
 def _word_end(twin: str, spelling: Spelling) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import regex
+
 from ...engine.composed import ComposedTokenizer
 from ...records import Span
 from ...stages.ids import Origin
@@ -15,7 +17,7 @@ from ...traces.causes import BECAUSE
 from ...traces.trace import Trace, WordTrace
 from ...writing_systems import is_latin_text
 from ..rules import tokens_after_ban
-from ..typed_words import TypedWord, costliest, typed_words
+from ..typed_words import LOOKS_SPECIAL, TypedWord, costliest, typed_words
 from .boundaries import Boundary, Rerun, between, inside
 from .variants import Variant, variants_of
 
@@ -58,13 +60,19 @@ class Evidence:
         for place, token in enumerate(self.tokens):
             self.first_token.setdefault(token.word, place)
         self.words = {word.index: word for word in traced.words if word.index in self.first_token}
-        self.typed_words = list(typed_words(self.text, self.tokens, self.cleaned))
+        words = typed_words(self.text, self.tokens, self.cleaned)
+        self.typed_words = [word for word in words if self.is_typed(word.span)]
         self.costliest = costliest(self.typed_words)
         self.unknown = [token for token in self.tokens if token.origin is Origin.UNKNOWN]
         self._boundaries: dict[int, Boundary] = {}
         self._inside: dict[int, tuple[list[Boundary], list[Rerun]]] = {}
         self._inside_alike: dict[tuple[str, ...], tuple[list[Boundary], list[Rerun]]] = {}
         self._variants: dict[tuple[object, ...], list[Variant]] = {}
+
+    def is_typed(self, span: Span) -> bool:
+        """Whether a person wrote some of this part of the text, and not only a chat's template."""
+        spans = [message.span for message in self.trace.messages]
+        return not spans or any(start < span[1] and span[0] < end for start, end in spans)
 
     def boundary(self, index: int) -> Boundary:
         """The boundary after the token at `index`."""
@@ -106,7 +114,10 @@ class Evidence:
         return self._inside[word.index]
 
     def variants(self, word: TypedWord) -> list[Variant]:
-        """The cheaper spellings of a word, the cheapest first."""
+        """The cheaper spellings of a word, the cheapest first. A special token, or what looks
+        like one, has none. Nor has a word that touches one: its form is part of some format."""
+        if any(start <= word.span[1] and word.span[0] <= end for start, end in self.special_spans):
+            return []
         tokens = [self.tokens[place] for place in word.places]
         key = word.text, *(token.id for token in tokens)
         if key not in self._variants:
@@ -118,6 +129,11 @@ class Evidence:
     def has_entry(self, data: bytes) -> bool:
         """Whether the vocabulary has an entry for just these bytes, with no marker."""
         return self.tokenizer.spelling.piece(data) in self.tokenizer.model.vocab
+
+    @cached_property
+    def special_spans(self) -> list[Span]:
+        spans = [token.span for token in self.tokens if token.origin is Origin.SPECIAL]
+        return spans + [match.span() for match in regex.finditer(LOOKS_SPECIAL, self.text)]
 
     @cached_property
     def unknown_words(self) -> list[TypedWord]:

@@ -12,6 +12,7 @@ from ...stages.clean import CleanStep
 from ...stages.helpers.spans import Edit
 from ...stages.ids import Origin, Token
 from ...stages.split import Dropped
+from ...traces.chats import owners
 from ...traces.trace import WordEnd
 from ...wording import (
     INVISIBLE,
@@ -21,12 +22,15 @@ from ...wording import (
     count,
     counted,
     quote,
+    quote_piece,
     quote_spaced,
     series,
 )
 from ...writing_systems import look_alikes
 from ..prompts.ports import transformers_notes
+from ..rules import makers
 from ..typed_words import LOOKS_SPECIAL, places_in
+from .boundaries import added_spaces, space_setting
 from .evidence import Evidence, Remark
 from .variants import NEEDED, look_alike_clause
 
@@ -42,11 +46,16 @@ _WEIGHTS = regex.compile(r"\([^()]{1,200}: *[0-9.]+\)|\(\([^()]{1,200}\)\)|<lora
 def beyond_cleaning(evidence: Evidence) -> Iterator[Remark]:
     """The notes of every kind but `cleaning`, which is routine."""
     characters = invisible, look_alike_letters, dropped
-    special_text = special, added, not_special, typed_marker, pasted_spelling, weights
-    whitespace = leading_space, trailing_space, indentation, gaps
-    for kind in *characters, *special_text, *whitespace, unknown:
-        yield from first_few(kind(evidence))
+    special_text = doubled_start, special, added, not_special, typed_marker, pasted_spelling
+    whitespace = leading_space, added_space, trailing_space, indentation, gaps
+    for kind in *characters, *special_text, weights, *whitespace, unknown, unbuilt, lost_messages:
+        yield from first_few(typed_only(kind(evidence), evidence))
     yield from map(Remark, transformers_notes(evidence.text, evidence.tokenizer))
+
+
+def typed_only(remarks: Iterable[Remark], evidence: Evidence) -> Iterator[Remark]:
+    """Those that are not about the text of a chat's template, which is meant to be as it is."""
+    return (remark for remark in remarks if all(map(evidence.is_typed, remark.quotes)))
 
 
 def first_few(remarks: Iterable[Remark]) -> Iterator[Remark]:
@@ -138,17 +147,6 @@ def dropped(evidence: Evidence) -> Iterator[Remark]:
         yield Remark(sentence, character=lost.character)
 
 
-def costly_punctuation(evidence: Evidence) -> Iterator[Remark]:
-    """A punctuation mark whose bytes are not joined."""
-    for match in regex.finditer(r"(?!\p{ASCII})\p{P}", evidence.text):
-        data = match[0].encode()
-        places = places_in(match.span(), evidence.tokens)
-        parts = [evidence.tokens[place].data.strip() for place in places]
-        if len(parts) > 1 and all(parts) and b"".join(parts) == data:
-            name = character_name(match[0])
-            yield Remark(f"{name} takes {len(parts)} tokens for its {len(data)} bytes.")
-
-
 def unknown(evidence: Evidence) -> Iterator[Remark]:
     """For each word that has the unknown token, why it does."""
     for token in evidence.unknown:
@@ -160,18 +158,64 @@ def unknown(evidence: Evidence) -> Iterator[Remark]:
         yield Remark(sentence, [token.span])
 
 
+def unbuilt(evidence: Evidence) -> Iterator[Remark]:
+    """A word that splits, although the vocabulary has it whole."""
+    rules = evidence.tokenizer.rules
+    if rules is None or rules.what_if:
+        return
+    for word in evidence.words.values():
+        piece = rules.spelling.letters(word.text) + rules.spelling.suffix
+        if len(word.tokens) > 1 and piece in rules.mergeable:
+            reason = "other merges come first" if makers(piece, rules) else "no merge makes it"
+            entry = f"{quote_piece(piece, word.alphabet)} (id {rules.vocab[piece]})"
+            sentence = (
+                f"The vocabulary has {entry}, but {reason}, "
+                f"so the word splits into {len(word.tokens):,} tokens."
+            )
+            yield Remark(sentence, [word.word.span])
+
+
 # Text that means something to a tokenizer, or seems to.
 
 
 def special(evidence: Evidence) -> Iterator[Remark]:
     """Typed text that became a special token."""
-    for token in evidence.tokens:
+    messages = evidence.trace.messages
+    for token, owner in zip(evidence.tokens, owners(evidence.tokens, messages), strict=True):
         if token.origin is Origin.SPECIAL:
+            where = "" if owner is None else f" in message {owner + 1} ({messages[owner].role})"
             sentence = (
-                f"The text {quote(evidence.text[slice(*token.span)])} became a special token, id "
-                f"{token.id}, which the model takes as a signal and not as those characters."
+                f"The text {quote(evidence.text[slice(*token.span)])}{where} became a special "
+                f"token, id {token.id}, which the model takes as a signal and not as those "
+                "characters."
             )
             yield Remark(sentence, [token.span])
+
+
+def doubled_start(evidence: Evidence) -> Iterator[Remark]:
+    """A start token in the text itself, where the tokenizer adds one too."""
+    if evidence.tokens and evidence.tokens[0].id in evidence.tokenizer.framing.before:
+        start = evidence.tokens[0]
+        if evidence.trace.messages:
+            yield Remark(
+                f"The template writes the start token {quote(start.piece)}, so encoding its text "
+                "again would double it, unless you pass add_special_tokens=False."
+            )
+        else:
+            sentence = (
+                f"The text begins with the special token {quote(start.piece)} (id {start.id}), and "
+                "the tokenizer adds its own start token, so the model gets it twice."
+            )
+            yield Remark(sentence, [start.span])
+
+
+def lost_messages(evidence: Evidence) -> Iterator[Remark]:
+    for number, message in enumerate(evidence.trace.messages, start=1):
+        if message.span[0] == message.span[1]:
+            yield Remark(
+                f"Message {number} ({message.role}) has no text in the chat: it is empty, or the "
+                "template leaves it out."
+            )
 
 
 def added(evidence: Evidence) -> Iterator[Remark]:
@@ -270,8 +314,21 @@ def leading_space(evidence: Evidence) -> Iterator[Remark]:
     doubled = regex.match(r" \S", text) and evidence.cleaned.startswith("  ")
     if doubled and len(evidence.tokenizer.ids(text[1:])) == len(tokens) - 1:
         yield Remark(
-            "The space at the start costs a token, because the tokenizer puts one there itself."
+            "The space at the start costs a token, because the tokenizer puts one there "
+            f"itself{space_setting(evidence.tokenizer, at_start=True)}."
         )
+
+
+def added_space(evidence: Evidence) -> Iterator[Remark]:
+    """A space that nobody typed: after a special token, or at the start if it is a token."""
+    for at in added_spaces(evidence.trace):
+        setting = space_setting(evidence.tokenizer, at_start=at == 0)
+        if at > 0:
+            for place in places_in((at - 1, at), evidence.tokens)[-1:]:
+                after = quote(evidence.tokens[place].piece)
+                yield Remark(f"The tokenizer adds a space after {after}{setting}: none was typed.")
+        elif evidence.tokens and evidence.tokens[0].span == (0, 0):
+            yield Remark(f"The first token is a space that the tokenizer adds{setting}.")
 
 
 def indentation(evidence: Evidence) -> Iterator[Remark]:

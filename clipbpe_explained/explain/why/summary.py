@@ -11,8 +11,8 @@ import regex
 from ...records import Alphabet
 from ...stages.frame import Frame
 from ...stages.ids import Origin, Token
-from ...stages.split import Word
 from ...traces.causes import BECAUSE, BECAUSE_OF_TWO, Cause
+from ...traces.chats import owners
 from ...wording import (
     bytes_text,
     count,
@@ -27,7 +27,7 @@ from ...writing_systems import script_of
 from ..typed_words import LOOKS_SPECIAL, TypedWord
 from ..vocabulary import index_of
 from . import notes
-from .boundaries import Boundary, branch_kind, is_false_contraction
+from .boundaries import Boundary, cut_clause, is_false_contraction, space_setting
 from .evidence import Evidence, Remark
 from .variants import Change, Variant, faults, remedy
 
@@ -50,8 +50,12 @@ def summary(evidence: Evidence, *, with_cut: bool = True) -> Iterator[Remark]:
         yield from islice(chain(islice(damage, 1), _why_whole(evidence)), 2)
     else:
         findings = list(_cut_off(evidence)) if with_cut else []
-        findings += list(islice(_surprises(evidence), 1)) or _poorly_served_script(evidence)
-        if findings:
+        surprises = notes.typed_only(_surprises(evidence), evidence)
+        findings += list(islice(surprises, 1)) or _poorly_served_script(evidence)
+        if evidence.trace.messages:
+            yield from findings
+            yield _chat_cost(evidence)
+        elif findings:
             yield from _with_costliest(findings, evidence)
         elif contraction := _false_contraction(evidence):
             yield from contraction
@@ -59,6 +63,15 @@ def summary(evidence: Evidence, *, with_cut: bool = True) -> Iterator[Remark]:
             yield from _split_words(evidence)
         else:
             yield from _no_split_word(evidence)
+
+
+def _chat_cost(evidence: Evidence) -> Remark:
+    size, messages = len(evidence.tokens), evidence.trace.messages
+    template = owners(evidence.tokens, messages).count(None)
+    return Remark(
+        f"The chat has {size:,} tokens: {size - template:,} from its "
+        f"{counted(len(messages), 'message')}, and {template:,} from the template."
+    )
 
 
 def _with_costliest(findings: list[Remark], evidence: Evidence) -> Iterator[Remark]:
@@ -97,6 +110,7 @@ def _cut_off(evidence: Evidence) -> Iterator[Remark]:
 
 def _surprises(evidence: Evidence) -> Iterator[Remark]:
     """Lazily, whatever is wrong with the text or easy to miss, the worst first."""
+    is_chat = bool(evidence.trace.messages)  # there, a doubled start is only a risk
     return chain(
         _unknown(evidence),
         notes.dropped(evidence),
@@ -109,7 +123,11 @@ def _surprises(evidence: Evidence) -> Iterator[Remark]:
         notes.not_special(evidence, whole_alone=True),
         notes.trailing_space(evidence),
         notes.leading_space(evidence),
+        () if is_chat else notes.doubled_start(evidence),
         notes.special(evidence),
+        notes.doubled_start(evidence),
+        notes.lost_messages(evidence),
+        notes.unbuilt(evidence),
         notes.added(evidence),
         notes.repaired(evidence),
         notes.weights(evidence),
@@ -190,8 +208,7 @@ def _false_contraction(evidence: Evidence) -> list[Remark]:
             places = range(index + 1 - len(first.tokens), end)
             boundary = evidence.boundary(index)
             reason = _because(places, boundary, evidence)
-            detail = Remark(boundary.sentences[0], boundary=boundary)
-            return [Remark(_setting(len(places), evidence) + reason), detail]
+            return [Remark(_setting(len(places), evidence) + reason, boundary=boundary)]
     return []
 
 
@@ -240,7 +257,7 @@ def _no_split_word(evidence: Evidence) -> Iterator[Remark]:
     if not words:
         yield Remark(f"The text is only whitespace, and takes {len(tokens):,} tokens.")
         return
-    yield from islice(chain(notes.gaps(evidence), notes.costly_punctuation(evidence)), 1)
+    yield from islice(notes.gaps(evidence), 1)
     each = f"each of the {len(words):,} words" if len(words) > 1 else quote(words[0].text)
     sentence = f"No word splits: {each} is one token"
     if rest := [token for place, token in enumerate(tokens) if place not in evidence.in_words]:
@@ -262,6 +279,9 @@ def _why_split(word: TypedWord, evidence: Evidence) -> Iterator[Remark]:
     first, *rest = (evidence.tokens[place] for place in word.places)
     if first.data == b" " and len(rest) == 1 and not evidence.has_entry(b" " + rest[0].data):
         reason = "the vocabulary has no entry that joins it to the space before it"
+        if first.span[0] == first.span[1]:
+            setting = space_setting(evidence.tokenizer, at_start=first.span[0] == 0)
+            reason += f", which the tokenizer adds{setting}"
         yield Remark(f"{quote(word.text)} takes 2 tokens because {reason}.")
         return
     variants = evidence.variants(word)
@@ -271,11 +291,14 @@ def _why_split(word: TypedWord, evidence: Evidence) -> Iterator[Remark]:
             yield Remark("A word's token includes the space before it, which “␣” stands for.")
         return
     boundary = evidence.main_boundary(word)
+    if boundary.branches:
+        yield Remark(_because(word.places, boundary, evidence), boundary=boundary)
+        return
     yield Remark(_because(word.places, boundary, evidence))
     verdict = evidence.tokenizer.model.verdict(evidence.words[boundary.left.word].steps)
     if verdict and boundary.causes[0] in (Cause.BEST_SCORE, Cause.NO_PIECE):
         yield Remark(verdict)
-    elif "contraction" not in (boundary.branches or ()):  # there the first sentence says it all
+    else:
         yield Remark(boundary.sentences[0], boundary=boundary)
 
 
@@ -293,12 +316,13 @@ def _because(places: range, boundary: Boundary, evidence: Evidence) -> str:
     """Put the split of the tokens at `places` down to one of their boundaries."""
     tokens = evidence.tokens[places.start : places.stop]
     text = bytes_text(b"".join(token.data for token in tokens)).strip()
-    words = [evidence.words[index].word for index in dict.fromkeys(t.word for t in tokens)]
+    words = len({token.word for token in tokens})
     cause, reason = boundary.causes[0], None
     if boundary.branches:
-        reason = _for_the_pattern(words)
-        if component := evidence.words[boundary.right.word].word.component:
-            reason = reason or f"the pre-tokenizer {component} cuts it there"
+        left, right = (evidence.words[token.word].word for token in (boundary.left, boundary.right))
+        _, reason = cut_clause(left, right, evidence.cleaned)
+        if right.component:
+            reason += f" (the pre-tokenizer {right.component})"
     elif cause is Cause.INSIDE_CHARACTER and len(text) > 1:
         cut = quote(_character_at(boundary, evidence))
         reason = f"tokens are built from bytes, and here the bytes of {cut} are not all joined"
@@ -308,9 +332,7 @@ def _because(places: range, boundary: Boundary, evidence: Evidence) -> str:
         usual = BECAUSE_OF_TWO if len(tokens) == 2 else BECAUSE
         reason = usual.get(cause, BECAUSE[Cause.PATTERN])
     pieces = series([quote_token(token) for token in tokens], "tokens", limit=7)
-    model_cuts_too = 1 < len(words) < len(tokens)
-    beyond_a_contraction = len(words) > 2 and any(w.branch == "contraction" for w in words)
-    if model_cuts_too or beyond_a_contraction:
+    if 1 < words < len(tokens) or (words > 2 and "contraction" in (boundary.branches or ())):
         pieces += ", partly"
     return f"{quote(unicodedata.normalize('NFC', text))} splits into {pieces} because {reason}."
 
@@ -332,31 +354,6 @@ def _for_a_number(digits: str, tokens: Sequence[Token], evidence: Evidence) -> s
     if evidence.tokenizer.rules and not any(map(evidence.has_entry, pairs)):
         return "the vocabulary joins no two of these digits, so each is a token"
     return None
-
-
-def _for_the_pattern(words: Sequence[Word]) -> str | None:
-    """What it is about these neighbouring words that makes the pattern cut between them."""
-    branches = [*dict.fromkeys(word.branch for word in words)]
-    if any(regex.match(r"\p{M}", word.text) for word in words) and "letters" in branches:
-        return "the pattern cuts a word at each combining mark, such as a vowel sign"
-    if "ideograph" in branches:
-        return "each ideograph is set apart as a word of its own"
-    if "contraction" in branches:
-        first = next(word for word in words if word.branch == "contraction")
-        return f"the pattern takes {quote(first.text)} as a contraction, and a word of its own"
-    if branches == ["letters"] and regex.match(r"\p{P}", words[1].text):
-        return f"the pattern starts a new word at {quote(words[1].text[0])}"
-    if branches == ["number"]:
-        return "the pattern takes each digit on its own"
-    if branches == ["short_number"]:
-        return "the pattern takes at most three digits at a time, from the left"
-    contents = [*dict.fromkeys(branch_kind(branch).contents for branch in branches)]
-    if len(contents) == 1 or "" in contents:
-        return None
-    if "other" in branches and not regex.search(r"\p{P}", "".join(word.text for word in words)):
-        contents[contents.index("punctuation")] = "symbols"
-    each_digit = ", and takes each digit on its own" if "number" in branches else ""
-    return f"the pattern keeps {series(contents)} apart{each_digit}"
 
 
 def _why_whole(evidence: Evidence) -> Iterator[Remark]:

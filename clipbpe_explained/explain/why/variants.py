@@ -179,7 +179,8 @@ def variants_of(
         simpler = (v for v in found if set(v.changes) < set(changes) or v.ids == new_ids)
         if all(len(new_ids) < len(v.ids) for v in simpler) and _is_sound(candidate, tokenizer):
             found.append(Variant(candidate, new_ids, changes, typed, span, len(tokens)))
-    return sorted(found, key=lambda variant: len(variant.ids))
+    # At the same cost, a change of case comes last: "Hope" is another word, and " hope" is not.
+    return sorted(found, key=lambda variant: (len(variant.ids), Change.CASE in variant.changes))
 
 
 def _spaces_before(
