@@ -3,6 +3,7 @@
 from ..engine.composed import ComposedTokenizer
 from ..loading.choosing import Choice, as_tokenizer
 from ..records import record
+from ..stages.clean import CleanStep
 from ..stages.ids import Token
 from ..traces.answer import Answer, about, reproduced
 from ..traces.trace import Trace, WordTrace
@@ -79,13 +80,17 @@ def _reason(first: Trace, second: Trace, whole: Trace, tokenizer: ComposedTokeni
         return f"the tokenizer adds a space in front of the second text{setting}"
     if "".join(whole.cleaned.split()) != "".join((first.cleaned + second.cleaned).split()):
         return "cleaning gives other characters when it sees the two texts together"
+    for step in whole.of(CleanStep):
+        at_join = any(edit.span[0] <= join <= edit.span[1] for edit in step.edits)
+        if at_join and step.name == "strip_beside_added_token":
+            return "a special token swallows the whitespace beside it"
     for word in whole.words:
         if word.word.span[0] < join < word.word.span[1]:
             return _inside(word, join, tokenizer)
     for alone, word, following in zip(first.words, whole.words, whole.words[1:], strict=False):
         if alone.text != word.text:
             return cut_clause(word.word, following.word, whole.cleaned)[1]
-    return "a text's first and last words are read differently from those in its middle"
+    return "the tokenizer treats the two ends of a text differently from its middle"
 
 
 def _inside(word: WordTrace, join: int, tokenizer: ComposedTokenizer) -> str:
@@ -98,7 +103,7 @@ def _inside(word: WordTrace, join: int, tokenizer: ComposedTokenizer) -> str:
         return f"a space belongs to the word after it, as in {shown}"
     if rule := merge_across(word, before, tokenizer):
         return f"it is inside the word {shown}, where {rule} merges across it"
-    return f"it is inside the word {shown}, and apart each half is read as a whole word"
+    return f"it is inside {shown}, which the tokenizer reads as one word"
 
 
 def _safe_cut(whole: Trace, join: int, tokenizer: ComposedTokenizer) -> int:

@@ -142,7 +142,7 @@ def _one_row(ids: Any) -> list[int]:
 
 
 def _given(ids: list[int], tokenizer: ComposedTokenizer) -> list[GivenId]:
-    """Each id with its use. Only at the two ends of a row is one a start, an end or padding."""
+    """Each id with its use. Only at the two ends of a row is one the start or the end."""
     added = {token.id for token in tokenizer.added.tokens}
     uses = {id: _use(id, id in added, tokenizer) for id in set(ids)}
     row = [uses[id] for id in ids]
@@ -158,7 +158,7 @@ def _given(ids: list[int], tokenizer: ComposedTokenizer) -> list[GivenId]:
     ):
         row[start] = Use.PADDING
         start += 1
-    while start < stop and ids[start] in tokenizer.framing.before:
+    while start < stop and _opens_row(ids[start], tokenizer):
         row[start] = Use.START
         start += 1
     # CLIP pads with "!", which is padding only after an end token.
@@ -172,7 +172,17 @@ def _given(ids: list[int], tokenizer: ComposedTokenizer) -> list[GivenId]:
             row[at] = Use.END
         elif ids[at] != MASKED:
             row[at] = Use.PADDING
+    for at in range(start + 1, stop) if pads_with_end else ():
+        if ids[at] in (pad, *ends) and (ids[at - 1] in ends or row[at - 1] is Use.PADDING):
+            row[at] = Use.PADDING
     return [GivenId(_token(at, id, tokenizer), row[at]) for at, id in enumerate(ids)]
+
+
+def _opens_row(id: int, tokenizer: ComposedTokenizer) -> bool:
+    """Whether this is a start token that is put before a text, and not written in it."""
+    if id in tokenizer.framing.before:
+        return True
+    return "start" in tokenizer.roles_of(id) and tokenizer.ids(tokenizer.pieces[id]) != [id]
 
 
 def _use(id: int, is_added: bool, tokenizer: ComposedTokenizer) -> Use:
@@ -240,7 +250,7 @@ def _reason(parting: Parting, traced: Trace, tokenizer: ComposedTokenizer) -> st
     if data_of(encoded).startswith(b" ") and not data_of(given).startswith(b" "):
         return f"The tokenizer adds a space there{space_setting(tokenizer, at_start=False)}."
     if data_of(given) != data_of(encoded):
-        return "The text itself is changed before it is split."
+        return "Encoding does not read that text as those pieces spell it."
     evidence = Evidence(traced, tokenizer)
     word, place = evidence.words[encoded[0].word], traced.tokens.index(encoded[0])
     earlier = len(data_of(traced.tokens[evidence.first_token[word.index] : place]))
@@ -252,6 +262,8 @@ def _reason(parting: Parting, traced: Trace, tokenizer: ComposedTokenizer) -> st
         return f"Their split {behind(best - theirs)}."
     if len(encoded) > 1:
         return evidence.boundary(place).sentences[0]
+    if encoded[0].origin is Origin.SPECIAL:
+        return "Encoding takes that text as a special token."
     if len(given) > 1:
         return "Encoding takes that text as one token."
     return "Both stand for the same characters, but only that one is used at this place in a word."
@@ -354,5 +366,5 @@ def _in_order(text: str, row: Sequence[GivenId]) -> str:
     around = [f"the {use} token" for use in (Use.START, Use.END) if use in uses]
     if Use.PADDING in uses:
         around.append(f"{counted(uses.count(Use.PADDING), 'slot')} of padding")
-    framed = f", with {series(around)}" if around else ""
-    return f"These are the ids that {quote(text, 60)} gets{framed}."
+    framed = f" Around it: {series(around)}." if around else ""
+    return f"The ids read {quote(text, 60)}, split just as encoding splits it.{framed}"

@@ -57,3 +57,17 @@ def test_other_notes_are_those_that_the_summary_has_not_given():
     result = bpe.why("A fire\u200bworks (show:1.2)")
     assert "ZERO WIDTH SPACE" in result.summary and "ZERO WIDTH SPACE" in result.notes[1]
     assert [note.split()[0] for note in result.other_notes] == ["CLIP", "transformers", "Cleaning"]
+
+
+@pytest.mark.parametrize("text", ["<|im_start|>assistant", "<|endoftext|>hope", "[INST]"])
+def test_no_cheaper_spelling_in_or_beside_a_special_token(text):
+    assert bpe.why(text, loaded(hub.GPT2)).variants == ()
+
+
+def test_an_entry_that_no_rule_builds():
+    hf = pytest.importorskip("tokenizers")
+    made = hf.Tokenizer(hf.models.BPE({"a": 0, "b": 1, "c": 2, "ab": 3, "abc": 4}, [("a", "b")]))
+    assert made.encode("abc").ids == [3, 2]
+    assert "has “abc” (id 4), but no merge makes it" in bpe.why("abc", made).summary
+    found = bpe.lookup(4, made)
+    assert "No rule makes it" in found.summary and "no merges lead to it" in found.evidence

@@ -25,6 +25,8 @@ CODE = "def f(x):\n    if x:\n        return x\n"
     ("model", "text", "phrases"),
     [
         (GPT2, "strawberry", ["no space in front", "“␣strawberry” is one token"]),
+        (GPT2, "hope", ["no space in front", "“␣hope” is one token"]),
+        (BERT, "[CLS] hi", ["gets it twice"]),
         (GPT2, 'a "strawberry" jam', ["no space in front"]),
         (GPT2, " STRAWBERRY", ["in capitals", "“␣strawberry” is one token"]),
         (GPT2, "\u0430pple", ["is Cyrillic", "U+0430"]),
@@ -55,7 +57,7 @@ CODE = "def f(x):\n    if x:\n        return x\n"
         (BERT, "中国", ["each ideograph is set apart"]),
         (BERT, "I love 🦩 and 🦄", ["cannot read “🦩” and “🦄”"]),
         (T5, "firecracker", ["no other split scores higher"]),
-        (T5, "a", ["no entry that joins it to the space"]),
+        (T5, "a", ["no entry that joins it to the space", "the tokenizer adds"]),
         (T5, "<|im_start|>", ["not a special token here"]),
         (MISTRAL, " cat", ["space at the start costs a token"]),
         (MISTRAL, "a </s>", ["cannot be typed"]),

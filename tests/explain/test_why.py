@@ -119,7 +119,7 @@ def test_every_cause_on_gpt2():
         ("solarpunk", "no_rule", ["262,144", "none joins “solar” to “punk</w>”"]),
         ("congratul", "word_end", ["without “</w>”"]),
         ("猫", "inside_character", ["“猫”", "E7 8C AB"]),
-        ("2024", "pattern", ["single digit"]),
+        ("2024", "pattern", ["each digit on its own"]),
         ("'sunset'", "pattern", ["“'s” as a contraction", "partly"]),
         ("long_hair", "pattern", ["“long” as a run of letters", "“_” as a run of punctuation"]),
         ("हिन्दी", "pattern", ["combining mark"]),

@@ -8,6 +8,7 @@ from itertools import chain, islice, pairwise
 
 import regex
 
+from ...engine.parts.splitting import JOINED, MATCH, REST
 from ...records import Alphabet
 from ...stages.frame import Frame
 from ...stages.ids import Origin, Token
@@ -316,12 +317,11 @@ def _because(places: range, boundary: Boundary, evidence: Evidence) -> str:
     """Put the split of the tokens at `places` down to one of their boundaries."""
     tokens = evidence.tokens[places.start : places.stop]
     text = bytes_text(b"".join(token.data for token in tokens)).strip()
-    words = len({token.word for token in tokens})
     cause, reason = boundary.causes[0], None
     if boundary.branches:
         left, right = (evidence.words[token.word].word for token in (boundary.left, boundary.right))
         _, reason = cut_clause(left, right, evidence.cleaned)
-        if right.component:
+        if right.component and {left.branch, right.branch} & {MATCH, REST, JOINED}:  # unnamed
             reason += f" (the pre-tokenizer {right.component})"
     elif cause is Cause.INSIDE_CHARACTER and len(text) > 1:
         cut = quote(_character_at(boundary, evidence))
@@ -332,7 +332,8 @@ def _because(places: range, boundary: Boundary, evidence: Evidence) -> str:
         usual = BECAUSE_OF_TWO if len(tokens) == 2 else BECAUSE
         reason = usual.get(cause, BECAUSE[Cause.PATTERN])
     pieces = series([quote_token(token) for token in tokens], "tokens", limit=7)
-    if 1 < words < len(tokens) or (words > 2 and "contraction" in (boundary.branches or ())):
+    kinds_of_cut = {frozenset(evidence.boundary(at).branches or ()) for at in places[:-1]}
+    if len(kinds_of_cut) > 1:
         pieces += ", partly"
     return f"{quote(unicodedata.normalize('NFC', text))} splits into {pieces} because {reason}."
 
