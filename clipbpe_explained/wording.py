@@ -43,13 +43,13 @@ def code_point(character: str) -> str:
     return f"U+{ord(character):04X}"
 
 
-def code_points(text: str) -> str:
+def code_points(text: str, most: int = 6) -> str:
     """What tells apart two texts that look the same.
 
     >>> code_points("e\\u0301")
     'U+0065 U+0301'
     """
-    return " ".join(map(code_point, text[:6])) + (" …" if text[6:] else "")
+    return " ".join(map(code_point, text[:most])) + (" …" if text[most:] else "")
 
 
 def character_name(character: str) -> str:

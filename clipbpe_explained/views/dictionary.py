@@ -1,16 +1,16 @@
 """Views of a fairseq dictionary: its entries, how it hands out ids, and renumbering."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..dictionary import Dictionary, DictionaryEntry, Listing, Renumbering
-from ..dictionary.ranking import Counted, Cut, Filled, Moved, Reserved, Sorted, Tally, Tie
+from ..dictionary.ranking import Cut, Filled, Moved, Ranking, Reserved, Sorted, Tie
 from ..engine.word_lists import Note
 from ..stages.ids import Token
-from ..wording import code_point, count, shorten, token_text
+from ..wording import code_points, count, shorten, token_text
 from . import describe, view
 from .blocks import Bar, Block, Cell, Chip, fold, folded_strip, folded_table, section
 from .sentences import Run, code, dim, say, spaced, strong
-from .tokens import id_cell, what_if_warning
+from .tokens import id_cell, prose, what_if_warning
 from .trace import STAGE_VIEWS, each
 
 
@@ -49,7 +49,7 @@ def _listing(listing: Listing) -> Block:
     return section(
         say(f"{listing.name}: ", strong(count(len(listing.entries), "symbol")), f".{order}"),
         folded_table(("id", "symbol", "count", ""), listing.entries, row, noun="symbol"),
-        note_lines(listing.notes) if listing.notes else None,
+        note_lines(listing.notes),
     )
 
 
@@ -77,36 +77,47 @@ def _renumbering(result: Renumbering) -> Block:
     )
 
 
-MAX_CHIPS = 24
+OPTIONS = {"threshold": "is the lowest count kept", "nwords": "caps the size, specials included"}
+Labelled = Iterable[tuple[str, str]]
 
 
-def _strip(labels: Sequence[tuple[str, str]], tone: int | None, *, faded: bool = False) -> Block:
-    """Each symbol over its label."""
+def _done(what: str, labels: Labelled, tone: int | None, lost: bool = False) -> Block:
+    """`what` a step did, and the symbols that it was done to, each over its label."""
 
     def chip(pair: tuple[str, str]) -> Chip:
-        return Chip(shorten(pair[0], 24), pair[1:], tone, faded)
+        return Chip(shorten(pair[0], 24), pair[1:], tone, faded=lost)
 
-    return folded_strip(labels, MAX_CHIPS, "symbol", chip)
-
-
-def _counts(entries: Sequence[Tally]) -> list[tuple[str, str]]:
-    return [(symbol, f"× {times:,}") for symbol, times in entries]
-
-
-def _ids(entries: Sequence[Tally], first: int) -> list[tuple[str, str]]:
-    return [(symbol, f"id {id}") for id, (symbol, _) in enumerate(entries, first)]
+    return section(prose(what), folded_strip([*labels], 24, "symbol", chip))
 
 
 @view.register
-def _reserved(step: Reserved) -> Block:
-    reserved = f"{count(len(step.entries), 'id')} are reserved. Counts never move them."
-    return section(say(reserved), _strip(_ids(step.entries, 0), 1))
+def _ranking(step: Ranking) -> Block:
+    symbols, size = [symbol for symbol, _ in step.entries], len(step.entries)
+    counts = ((symbol, f"× {times:,}") for symbol, times in step.entries)
+    match step:
+        case Reserved():
+            reserved = f"{count(size, 'id')} are reserved. Counts never move them."
+            return _done(reserved, _ids(symbols, 0), 1)
+        case Tie():
+            tied = f"{size:,} symbols have count {step.entries[0][1]:,}. "
+            points = ((symbol, code_points(symbol, most=1)) for symbol in symbols)
+            return _done(tied + "They go by code point, not by which was seen first.", points, 2)
+        case Cut():
+            option = f"“{step.option}={step.value}” {OPTIONS[step.option]}."
+            left = f"That leaves {count(size, 'symbol')} without an id:"
+            return _done(f"{option} {left}", counts, None, lost=True)
+        case Filled():
+            filled = (
+                f"With {count(size, 'filler')}, the length goes from {step.first_id:,} to "
+                f"{step.first_id + size:,}, a multiple of {step.factor:,}. The length sizes a "
+                "model's matrices, and GPUs are fastest with multiples of 8."
+            )
+            return _done(filled, _ids(symbols, step.first_id), None)
+    return _done(f"The counts of {count(size, 'other symbol')}:", counts, 0)
 
 
-@view.register
-def _counted(step: Counted) -> Block:
-    symbols = count(len(step.entries), "other symbol")
-    return section(say(f"The counts of {symbols}:"), _strip(_counts(step.entries), 0))
+def _ids(symbols: Sequence[str], first: int) -> Labelled:
+    return [(symbol, f"id {id}") for id, symbol in enumerate(symbols, first)]
 
 
 @view.register
@@ -126,53 +137,12 @@ def _sorted(step: Sorted) -> Block:
 
 
 @view.register
-def _tie(step: Tie) -> Block:
-    points = [
-        (symbol, " ".join(map(code_point, symbol[:1])) + (" …" if len(symbol) > 1 else ""))
-        for symbol, _ in step.entries
-    ]
-    tied = f"{len(step.entries):,} symbols have count {step.entries[0][1]:,}. "
-    return section(
-        say(tied, "They go by code point, not by which was seen first."), _strip(points, 2)
-    )
-
-
-@view.register
-def _cut(step: Cut) -> Block:
-    why = "is the lowest count kept"
-    if step.option == "nwords":
-        why = "caps the size, specials included"
-    lost = f" {why}. That leaves {count(len(step.entries), 'symbol')} without an id:"
-    return section(
-        say(code(f"{step.option}={step.value}"), lost),
-        _strip(_counts(step.entries), None, faded=True),
-    )
-
-
-@view.register
-def _filled(step: Filled) -> Block:
-    length = step.first_id + len(step.entries)
-    return section(
-        say(
-            f"With {count(len(step.entries), 'filler')}, the length goes from {step.first_id:,} to "
-            f"{length:,}, a multiple of {step.factor:,}. The length sizes a model's matrices, "
-            "and GPUs are fastest with multiples of 8."
-        ),
-        _strip(_ids(step.entries, step.first_id), None),
-    )
-
-
-@view.register
 def _moved(step: Moved) -> Block:
     if not step.moves:
         return say("No symbol that was kept has changed its id.")
-    return section(
-        say(
-            f"{count(len(step.moves), 'symbol')} changed id. "
-            "Any model or data made with the old ids no longer fits."
-        ),
-        _strip([(symbol, f"{old}→{new}") for symbol, old, new in step.moves], 3),
-    )
+    moved = f"{count(len(step.moves), 'symbol')} changed id. "
+    moves = ((symbol, f"{old}→{new}") for symbol, old, new in step.moves)
+    return _done(moved + "Any model or data made with the old ids no longer fits.", moves, 3)
 
 
 STAGE_VIEWS["ties"] = lambda source: each(source.of(Tie), 4)

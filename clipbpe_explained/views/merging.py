@@ -1,6 +1,7 @@
 """Views of merging: one step, a word's table of steps, the merge tree, and the stepper's frames."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from ..records import Alphabet, Pair
@@ -11,7 +12,8 @@ from . import view
 from .blocks import Block, Cell, Forest, Tree, folded_table, left_out, section, table
 from .sentences import Sentence, dim, say, some, strong
 from .stepping import StepFrame, Tile, frames
-from .tokens import rule, tiles
+from .svg import BOX, MARGIN, Figure, box, box_width, line, text
+from .tokens import rule, shown_tokens, tiles
 
 MAX_DEPTH = 24
 STOPS = {
@@ -119,3 +121,122 @@ def _frames(stop: MergeStop, word: WordTrace) -> Iterator[StepFrame]:
     row = [_tile(symbol, stop.alphabet, "token") for symbol in stop.symbols]
     says = say(narrate(stop), " ", strong(count(len(word.tokens), "token") + "."))
     yield StepFrame(row, says, stop.symbols, [None] * (len(row) - 1))
+
+
+# The trees as a picture: the word's bytes in a row, and each merge above its two parts.
+
+ROW, GAP = 54, 17
+"""The distance between a tree's rows, and the gap between its bytes."""
+
+
+@dataclass
+class TreeBox:
+    """The place of one symbol in the picture."""
+
+    label: str
+    x: float
+    width: float
+    leaves: range
+    """Which of the bottom row's boxes it stands above."""
+    row: int = 0
+    """Counted from the bottom."""
+    step: int = 0
+    """How many merges have been made when it appears."""
+    rank: int | None = None
+    parts: tuple["TreeBox", ...] = ()
+    id: str = ""
+    """Its id, if it ends up as a token."""
+
+
+def lay_out(word: WordTrace) -> list[TreeBox]:
+    """A box for each symbol of `word.trees`, after the boxes of its parts."""
+    closed_at = _when_gaps_close(word)
+    boxes: list[TreeBox] = []
+    waiting: list[TreeBox] = []  # those that have no box above them yet
+    edges = [MARGIN]  # where the room of each box in the bottom row starts
+    for tree, token in zip(word.trees, shown_tokens(word.tokens), strict=True):
+        for symbol in _parts_first(tree):
+            label = piece_text(symbol.piece, symbol.alphabet)
+            width = box_width(label)
+            if symbol.parts:
+                right, left = waiting.pop(), waiting.pop()
+                leaves = range(left.leaves.start, right.leaves.stop)
+                least, most = edges[leaves.start] + width / 2, edges[leaves.stop] - width / 2
+                x = round(min(max((left.x + right.x) / 2, least), most), 1)
+                row, step = max(left.row, right.row) + 1, closed_at[left.leaves[-1]]
+                made = TreeBox(label, x, width, leaves, row, step, symbol.rank, (left, right))
+            else:
+                leaves = range(len(edges) - 1, len(edges))
+                made = TreeBox(label, edges[-1] + (width + GAP) / 2, width, leaves)
+                edges.append(edges[-1] + width + GAP)
+            boxes.append(made)
+            waiting.append(made)
+        boxes[-1].id = token.id
+    return boxes
+
+
+def _when_gaps_close(word: WordTrace) -> dict[int, int]:
+    """For each gap between two of the word's first symbols, the step that joins its two sides."""
+    gaps = list(range(len(word.symbols) - 1))
+    closed_at = {}
+    for step, merge in enumerate(word.merges, start=1):
+        for place in reversed(merge.places):
+            closed_at[gaps.pop(place)] = step
+    return closed_at
+
+
+def _parts_first(tree: MergeTree) -> Iterator[MergeTree]:
+    """Every symbol of `tree`, from the left. A loop, as a tree may be too deep for recursion."""
+    found, waiting = [], [tree]
+    while waiting:
+        found.append(waiting.pop())
+        waiting += found[-1].parts
+    return reversed(found)
+
+
+def tree_figure(word: WordTrace, step: int) -> Figure:
+    """The word's trees after `step` merges. The size is the same at every step.
+
+    Each box is in a group that names its step, so a browser can grow the finished tree again.
+    """
+    boxes = lay_out(word)
+    shapes, width, height = _drawn(boxes, max((each.row for each in boxes), default=0), word, step)
+    return Figure(shapes, width + 2 * MARGIN, height)
+
+
+def token_trees(word: WordTrace, step: int) -> Iterator[Figure]:
+    """`tree_figure` in parts, one for each token, so that a long word can wrap."""
+    boxes = lay_out(word)
+    rows, start, left = max((each.row for each in boxes), default=0), 0, float(MARGIN)
+    for end, top in enumerate(boxes, start=1):
+        if top.id:
+            tree = _drawn(boxes[start:end], rows, word, step)
+            yield tree._replace(shapes=tree.at(-left, 0))
+            start, left = end, left + tree.width
+
+
+def _drawn(boxes: list[TreeBox], rows: int, word: WordTrace, step: int) -> Figure:
+    bottom = MARGIN + BOX / 2 + ROW * rows
+    groups = []
+    for each in boxes:
+        if each.step > step:
+            continue
+        x, y = each.x, bottom - ROW * each.row
+        is_token = bool(each.id) and step == len(word.merges)
+        shapes = box(each.label, x, y, each.width, word.index if is_token else None)
+        if each.parts:
+            shapes += _arch(each, bottom) + text(str(each.rank), x, y + BOX + 2, 12, "faint")
+        if is_token:
+            shapes += f'<g class="cb-tree-id">{text(f"id {each.id}", x, y - BOX + 4, 12)}</g>'
+        groups.append(f'<g data-step="{each.step}">{shapes}</g>')
+    width = sum(each.width + GAP for each in boxes if not each.parts)
+    return Figure("".join(groups), width, bottom + BOX / 2 + 2)
+
+
+def _arch(joined: TreeBox, bottom: float) -> str:
+    """A stem down from a box, and an arch from one of its parts to the other."""
+    left, right = joined.parts
+    bar = bottom - ROW * joined.row + BOX / 2 + 6
+    stem = f"M{min(max(joined.x, left.x + 6), right.x - 6):g} {bar:g}v-6"
+    up = f"M{left.x:g} {bottom - ROW * left.row - BOX / 2:g}V{bar + 6:g}q0-6 6-6"
+    return line(f"{stem}{up}H{right.x - 6:g}q6 0 6 6V{bottom - ROW * right.row - BOX / 2:g}")

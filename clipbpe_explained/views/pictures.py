@@ -17,11 +17,11 @@ from ..training.trainer import Training
 from ..wording import count, rule_text, shorten, token_text, visible
 from . import svg
 from .blocks import WINNER, WINNER_TONE, colour, hex_colour
+from .merging import token_trees
 from .sentences import say
-from .stepping import StepFrame, word_frames, word_legend, word_picture
+from .stepping import StepFrame, word_frames
 from .svg import BOX, Figure, box, box_width, document, line, paragraph, stack, text, text_width
 from .tokens import shown_tokens, what_if_warning
-from .tree import token_trees
 
 
 def check_svg_name(path: PathLike) -> None:
@@ -46,53 +46,51 @@ def check_place(name: str, value: object, last: int) -> int:
 
 
 def trace_svg(trace: Trace, word: int | None = None, step: int | None = None) -> str:
-    """Choose the picture that `Trace.to_svg` was asked for."""
+    """The picture that `Trace.to_svg` was asked for, with a caption if it is of a what-if."""
     if word is None and step is None:
-        return tokens_svg(trace)
-    if word is None and len(trace.words) > 1:
+        title, figure = _all_tokens(trace)
+    elif word is None and len(trace.words) > 1:
         raise InputError("A step belongs to one word. Say which word too, counted from 0.")
-    chosen = trace.words[word_index(trace, 0 if word is None else word)]
-    if step is not None:
-        return step_svg(trace, chosen, check_count("step", step))
-    if word_picture(chosen, 0):  # the model draws the word in its own way
-        return step_svg(trace, chosen, _last_step(chosen))
-    return tree_svg(trace, chosen)
+    else:
+        chosen = trace.words[word_index(trace, 0 if word is None else word)]
+        title, figure = _whole_word(chosen) if step is None else _one_step(chosen, step)
+    caption = paragraph(what_if_warning(trace.tokenizer, trace.what_if))
+    return document(title, stack(figure, caption))
 
 
-def tokens_svg(trace: Trace) -> str:
+def _all_tokens(trace: Trace) -> tuple[str, Figure]:
     """All the tokens of a text, with a mark where the model stops reading."""
     title = f"Tokens: {' '.join(map(token_text, trace.tokens))}"
     for row in trace.of(Frame):
         if row.dropped:
             cut = say(f"The model reads the first {row.kept:,} tokens. Dashed ones are cut off.")
-            return _captioned(title, trace, _strip(trace.tokens, row.kept), paragraph(cut))
-    return _captioned(title, trace, _strip(trace.tokens))
+            return title, stack(_strip(trace.tokens, row.kept), paragraph(cut))
+    return title, _strip(trace.tokens)
 
 
-def tree_svg(trace: Trace, word: WordTrace) -> str:
-    """Each of the word's tokens, with the merges that built it."""
+def _whole_word(word: WordTrace) -> tuple[str, Figure]:
+    """The merges that built each token, unless the model draws a word in its own way."""
+    if next(word_frames(word)).picture:
+        return _one_step(word, _last_step(word))
     pieces = " ".join(map(token_text, word.tokens))
-    return _captioned(f"Merge tree: {pieces}", trace, _trees(word, len(word.merges)))
+    return f"Merge tree: {pieces}", _trees(word, len(word.merges))
 
 
-def step_svg(trace: Trace, word: WordTrace, step: int) -> str:
+def _one_step(word: WordTrace, step: int) -> tuple[str, Figure]:
     """What the stepper shows at one step of a word."""
-    frame = next(islice(word_frames(word), step, None), None)
+    frame = next(islice(word_frames(word), check_count("step", step), None), None)
     if frame is None:
         raise InputError(f"No step {step}: there are {_last_step(word) + 1}, counted from 0.")
-    drawing = _trees(word, step) if word.merges else word_picture(word, step)
-    figures = _tiles(frame, word), paragraph(frame.says), drawing, paragraph(word_legend(word))
-    return _captioned(f"{word.text}: step {step}", trace, *figures)
+    figures = [_tiles(frame, word), paragraph(frame.says)]
+    if frame.picture:
+        figures += frame.picture(), paragraph(frame.legend)
+    elif word.merges:
+        figures.append(_trees(word, step))
+    return f"{word.text}: step {step}", stack(*figures)
 
 
 def _last_step(word: WordTrace) -> int:
     return sum(1 for _ in word_frames(word)) - 1
-
-
-def _captioned(title: str, trace: Trace, *figures: Figure | None) -> str:
-    """An SVG file of the figures, with a caption if `trace` is a what-if."""
-    caption = paragraph(what_if_warning(trace.tokenizer, trace.what_if))
-    return document(title, stack(*figures, caption))
 
 
 def _trees(word: WordTrace, step: int) -> Figure:

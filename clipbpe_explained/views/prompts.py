@@ -12,9 +12,8 @@ from ..stages.ids import Origin, Token
 from ..wording import bytes_text, count, piece_text, token_text
 from . import describe, view
 from .blocks import Bar, Block, Cell, Chip, fold, folded_strip, folded_table, more, section, table
-from .chat import chat_table
 from .sentences import Run, Sentence, code, dim, listed, say, some, strong
-from .tokens import MAX_TOKENS, answer, id_text, legend, note_list, prose, token_tile
+from .tokens import MAX_TOKENS, answer, chat_table, id_text, legend, note_list, prose, token_tile
 
 LABEL = 8
 """The most characters in a slot. The tables below have every word in full."""

@@ -1,6 +1,6 @@
 """Stepping through a trace: pages for a terminal, and frames for the stepper widget."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
 from importlib import import_module
@@ -10,7 +10,7 @@ from ..records import Pair, Step, WordStep
 from ..stages.merge import MergeStop
 from ..stages.split import Word
 from ..traces.trace import Steps, WordEnd, WordTrace
-from ..wording import count, shorten
+from ..wording import count, shorten, visible
 from . import describe
 from .blocks import Block, section
 from .sentences import Sentence, say, strong
@@ -44,18 +44,22 @@ Tile = tuple[str, str]
 
 @dataclass(frozen=True)
 class StepFrame:
-    """A word at one step of the stepper, and a sentence on it. The rest is for merges only."""
+    """A word at one step of the stepper, and a sentence on it."""
 
     tiles: Sequence[Tile]
     says: Sentence
     symbols: Sequence[str] = ()
-    """The tiles, as the vocabulary spells them."""
+    """For merges, as are the next three: the tiles, as the vocabulary spells them."""
     ranks: Sequence[int | None] = ()
     """For each gap between two tiles, that pair's rank. None if it has no rule."""
     rule: Pair | None = None
     """The rule that merges next."""
     joins: Sequence[int] = ()
     """The gaps that this rule closes."""
+    picture: Callable[[], Figure] | None = None
+    """Draws the step, for a model that has a drawing of its own."""
+    legend: Sentence | None = None
+    """How to read that drawing."""
 
 
 @singledispatch
@@ -64,16 +68,10 @@ def frames(end: Step, word: WordTrace) -> Iterator[StepFrame]:
     yield StepFrame(token_tiles(word), say(strong(count(len(word.tokens), "token") + ".")))
 
 
-@singledispatch
-def picture(end: Step, word: WordTrace, step: int) -> Figure | None:
-    """A drawing to go with frame number `step`. A model may register one."""
-    return None
-
-
-@singledispatch
-def picture_legend(end: Step) -> Sentence | None:
-    """How to read that drawing."""
-    return None
+def tiles_so_far(found: Sequence[str], piece: str, kind: str, rest: str) -> list[Tile]:
+    """A word that is read from the left: what is `found`, the `piece` in hand, and the `rest`."""
+    row = [*((each, "token") for each in found), (piece, kind), (rest, "rest")]
+    return [(visible(text), kind) for text, kind in row if text]
 
 
 def token_tiles(word: WordTrace) -> list[Tile]:
@@ -89,11 +87,3 @@ def word_end(word: WordTrace) -> Step:
 
 def word_frames(word: WordTrace) -> Iterator[StepFrame]:
     return frames(word_end(word), word)
-
-
-def word_picture(word: WordTrace, step: int) -> Figure | None:
-    return picture(word_end(word), word, step)
-
-
-def word_legend(word: WordTrace) -> Sentence | None:
-    return picture_legend(word_end(word))

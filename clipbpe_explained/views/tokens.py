@@ -1,17 +1,19 @@
-"""The parts that many views share: a token strip, a rule, a row of symbols, a summary."""
+"""The parts that many views share: a token strip, a chat's costs, a row of symbols, a summary."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from ..records import Alphabet, Pair
 from ..stages.bytes import WORD_END
 from ..stages.ids import Token
 from ..traces.answer import Answer
+from ..traces.chats import Message, owners
 from ..wording import piece_text, rule_text, token_text, visible
-from .blocks import Block, Cell, Chip, folded_strip, section
-from .sentences import Run, Sentence, Style, code, dim, listed, say, strong
+from .blocks import Block, Cell, Chip, folded_strip, folded_table, section
+from .sentences import Run, Sentence, Style, code, dim, listed, say, some, strong
 
 MAX_TOKENS = 200
 MAX_SYMBOLS = 40
@@ -53,17 +55,40 @@ def shown_tokens(
     return shown
 
 
-def token_strip(tokens: Sequence[Token], *, kept: int | None = None) -> Block:
-    """Tokens over their ids. Those of one word share a colour, and those past `kept` are faded."""
+def token_strip(
+    tokens: Sequence[Token], messages: Sequence[Message] = (), *, kept: int | None = None
+) -> Block:
+    """Tokens over their ids. Those past `kept` are faded.
+
+    The tokens of one word share a colour or, in a chat, those of one of its `messages`.
+    """
+    tones = owners(tokens, messages) if messages else [token.word for token in tokens]
 
     def chip(shown: ShownToken) -> Chip:
         below = [shown.id]
-        if token_text(shown.token) != shown.token.piece:
+        if not messages and token_text(shown.token) != shown.token.piece:
             below.append(shown.token.piece)  # as the vocabulary spells it
-        return Chip(shown.label, tuple(below), shown.token.word, shown.lost)
+        return Chip(shown.label, tuple(below), tones[shown.place], shown.lost)
 
-    strip = folded_strip(shown_tokens(tokens, kept=kept), MAX_TOKENS, "token", chip)
-    return section(strip, legend((), starred=any(token.hypothetical for token in tokens)))
+    return section(
+        folded_strip(shown_tokens(tokens, kept=kept), MAX_TOKENS, "token", chip),
+        say(dim("The template's tokens are grey.")) if messages else None,
+        legend((), starred=any(token.hypothetical for token in tokens)),
+    )
+
+
+def chat_table(tokens: Sequence[Token], messages: Sequence[Message]) -> Block:
+    """A row for each message with its cost, and one for what the template puts between them."""
+    rows: list[tuple[Cell, ...]] = []
+    owned = zip(owners(tokens, messages), tokens, strict=True)
+    for owner, group in groupby(owned, key=lambda pair: pair[0]):
+        run = [token for _, token in group]
+        if owner is None:
+            rows.append((dim("template"), len(run), some(run, 30, lambda t: dim(token_text(t)))))
+        else:
+            name = strong(f"{owner + 1}. {messages[owner].role}")
+            rows.append((name, len(run), some(run, 30, token_tile)))
+    return folded_table(("from", "cost", "tokens"), rows, tuple, limit=81, noun="part")
 
 
 def token_tile(token: Token) -> Run:
@@ -83,11 +108,15 @@ def rule(pair: Pair, alphabet: Alphabet) -> Run:
     return code(rule_text(pair, alphabet))
 
 
-def tiles(symbols: Sequence[str], alphabet: Alphabet, marked: Collection[int] = ()) -> Sentence:
+def tiles(
+    symbols: Sequence[str],
+    alphabet: Alphabet,
+    marked: Collection[int] = (),
+    most: int = MAX_SYMBOLS,
+) -> Sentence:
     """A word's symbols, with those at `marked` standing out. A long word is cut to a window."""
-    symbols = tuple(symbols)
-    start = max(0, min(min(marked, default=0) - 4, len(symbols) - MAX_SYMBOLS))
-    shown = symbols[start : start + MAX_SYMBOLS]
+    start = max(0, min(min(marked, default=0) - 4, len(symbols) - most))
+    shown = tuple(symbols)[start : start + most]
     runs = [
         Run(piece_text(symbol, alphabet), "winner" if at in marked else "tile")
         for at, symbol in enumerate(shown, start)

@@ -14,7 +14,6 @@ from ..traces.trace import STAGES, StageTrace, Steps, Trace, WordTrace
 from ..wording import count, shorten
 from . import describe, view
 from .blocks import Block, fold, section
-from .chat import chat_strip, chat_table
 from .cleaning import cleaning_table, word_strip
 from .merging import forest, merge_table
 from .sentences import code, dim, say, strong
@@ -27,7 +26,7 @@ from .steps import (
     pair_strip,
     pair_table,
 )
-from .tokens import token_strip, what_if_warning
+from .tokens import chat_table, token_strip, what_if_warning
 
 MAX_WORDS = 12
 
@@ -159,7 +158,7 @@ def headline(trace: Trace) -> Block:
     )
     if trace.messages:
         return section(
-            opening, chat_table(tokens, trace.messages), chat_strip(tokens, trace.messages)
+            opening, chat_table(tokens, trace.messages), token_strip(tokens, trace.messages)
         )
     return section(*opening.blocks, token_strip(tokens) if tokens else None)
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import Error
 from ..traces.trace import Steps, WordTrace
-from ..wording import count, shorten, visible
+from ..wording import count, shorten
 from ..wordpiece.corpus import Survey, TokenizedCorpus
 from ..wordpiece.match import Matching, MatchStep, MatchStop, Outcome, Restart
 from ..wordpiece.pipeline import ROUND_TO, DroppedLine, JoinStep, Row, Vocab
 from . import describe, view
-from .blocks import Block, Cell, Chip, Strip, fold, folded_strip, folded_table, left_out, section
+from .blocks import Block, Cell, Chip, fold, folded_strip, folded_table, left_out, section, table
 from .dictionary import note_lines
 from .sentences import Run, Sentence, code, dim, listed, say, some, spaced, strong
-from .stepping import StepFrame, Tile, frames, token_tiles
-from .tokens import MAX_TOKENS
+from .stepping import StepFrame, frames, tiles_so_far, token_tiles
+from .tokens import MAX_TOKENS, prose
 from .trace import STAGE_VIEWS, per_word
 
 MAX_CANDIDATES = 24
@@ -21,10 +21,6 @@ MAX_CANDIDATES = 24
 
 def _short(text: str) -> Run:
     return code(shorten(text, 24))
-
-
-def _pieces(pieces: Sequence[str]) -> Sentence:
-    return some(pieces, 20, _short)
 
 
 def narrate(step: Matching) -> Sentence:
@@ -46,51 +42,37 @@ def narrate(step: Matching) -> Sentence:
 
 
 def _ending(step: MatchStop) -> Sentence:
-    unknown = say(strong("Unknown: "), _short(step.text))
-    match step.outcome:
-        case Outcome.MATCHED if len(step.pieces) == 1:
-            return say(_short(step.text), " is an entry, so it is one token.")
-        case Outcome.MATCHED:
-            tokens = strong(count(len(step.pieces), "token"))
-            return say("The word is spelled in ", tokens, ": ", _pieces(step.pieces))
-        case Outcome.SPECIAL:
-            return say(_short(step.text), " is taken whole, as a special or added token.")
-        case Outcome.TOO_LONG:
-            size = f" has {len(step.text):,} characters, and the limit is {step.limit:,}."
-            return say(unknown, size, " Nothing is tried.")
-        case Outcome.NO_START if len(step.text) == 1:
-            return say(unknown, " is not an entry.")
-        case Outcome.NO_START:
-            return say(unknown, " starts with no entry, not even ", code(step.text[0]), ".")
-        case Outcome.STUCK:
-            stuck = say(" is stuck at ", _short(step.text[step.at :]), ". ")
-            lost = say("No choice is taken back, and ", _pieces(step.pieces), " is thrown away.")
-            return say(unknown, stuck, lost)
+    word = _short(step.text)
+    if step.unknown:
+        return say(word, " is ", strong("unknown"), ": ", prose(step.why_unknown()), ".")
+    if step.outcome is Outcome.SPECIAL:
+        return say(word, " is taken whole, as a special or added token.")
+    if len(step.pieces) == 1:
+        return say(word, " is an entry, so it is one token.")
+    tokens = strong(count(len(step.pieces), "token"))
+    return say("The word is spelled in ", tokens, ": ", some(step.pieces, 20, _short))
 
 
-def _rejections(step: MatchStep) -> tuple[list[str], int]:
-    """The last few rejected candidates, and how many longer ones came before them."""
-    rejected = step.rejected
-    return rejected[-MAX_CANDIDATES:], max(len(rejected) - MAX_CANDIDATES, 0)
+def _searches(steps: Sequence[MatchStep | Restart]) -> Block:
+    def row(step: MatchStep | Restart) -> tuple[Cell, ...]:
+        if isinstance(step, Restart):
+            return step.start, say(strong("restart"), ": try the rest as a new word"), ""
+        rejected = [*map(_short, step.rejected[-MAX_CANDIDATES:])]
+        if longer := len(step.rejected) - len(rejected):
+            rejected.insert(0, dim(f"({longer:,} longer) …"))
+        found = Run(step.piece, "winner") if step.piece else dim("nothing")
+        return step.start, listed(rejected or [dim("none")], " "), found
 
-
-def _search_row(step: MatchStep | Restart) -> tuple[Cell, ...]:
-    if isinstance(step, Restart):
-        return step.start, say(strong("restart"), ": try the rest as a new word"), ""
-    shown, longer = _rejections(step)
-    first = [dim(f"({longer:,} longer) …")] if longer else []
-    rejected = listed([*first, *map(_short, shown)], " ") if shown else dim("none")
-    return step.start, rejected, Run(step.piece, "winner") if step.piece else dim("nothing")
+    headers = "at", "tried and rejected, longest first", "found"
+    return folded_table(headers, steps, row, limit=16, noun="step")
 
 
 def word_matches(word: Steps) -> Block:
     """A word's searches, and how they ended."""
     searches = [step for step in word.steps if isinstance(step, MatchStep | Restart)]
-    headers = "at", "tried and rejected, longest first", "found"
-    tries = folded_table(headers, searches, _search_row, limit=16, noun="step")
     plain = all(isinstance(s, MatchStep) and s.text in (s.piece, s.text[0]) for s in searches)
     return section(
-        None if plain else tries,  # after a single look-up, the sentence says it all
+        None if plain else _searches(searches),  # after one look-up, the sentence says it all
         fold(word.of(MatchStop), 12, "word", narrate),
     )
 
@@ -100,17 +82,9 @@ STAGE_VIEWS["match"] = lambda source: per_word(source, word_matches)
 
 @view.register
 def _matching(step: Matching) -> Block:
+    if isinstance(step, MatchStep):
+        return section(narrate(step), _searches([step]))
     return narrate(step)
-
-
-@view.register
-def _search(step: MatchStep) -> Block:
-    shown, longer = _rejections(step)
-    chips = [Chip(shorten(candidate, 24), ("no",), faded=True) for candidate in shown]
-    if step.piece:
-        chips.append(Chip(shorten(step.piece, 24), ("yes",), step.word))
-    earlier = say(dim(f"{count(longer, 'longer candidate')} came first, not shown."))
-    return section(narrate(step), earlier if longer else None, Strip(tuple(chips)))
 
 
 @view.register
@@ -123,24 +97,19 @@ def _join(step: JoinStep) -> Block:
 @frames.register
 def _tries(end: MatchStop, word: WordTrace) -> Iterator[StepFrame]:
     """What the word looks like at each try, and a sentence on it."""
-    found: list[Tile] = []
-
-    def frame(piece: str, kind: str, rest: str, says: Sentence) -> StepFrame:
-        tiles = [*found, (visible(piece), kind)]
-        if rest:
-            tiles.append((visible(rest), "rest"))
-        return StepFrame(tiles, says)
-
+    found: list[str] = []
     for step in word.of(Matching):
         if isinstance(step, MatchStep):
             for prefix in step.rejected:
                 rest = step.text[step.start + len(prefix) - len(step.marker) :]
-                yield frame(prefix, "rejected", rest, say(code(prefix), " is not an entry."))
+                says = say(code(prefix), " is not an entry.")
+                yield StepFrame(tiles_so_far(found, prefix, "rejected", rest), says)
             if step.piece is not None:
-                yield frame(step.piece, "winner", step.text[step.end :], narrate(step))
-                found.append((visible(step.piece), "token"))
+                rest = step.text[step.end :]
+                yield StepFrame(tiles_so_far(found, step.piece, "winner", rest), narrate(step))
+                found.append(step.piece)
         elif isinstance(step, Restart):
-            yield frame(step.text[step.start :], "rest", "", narrate(step))
+            yield StepFrame(tiles_so_far(found, step.text[step.start :], "rest", ""), narrate(step))
         else:
             yield StepFrame(token_tiles(word), narrate(step))
 
@@ -200,43 +169,40 @@ def _training_row(row: Row) -> Block:
     )
 
 
-def _tokens_cell(tokens: tuple[str, ...]) -> Cell:
-    return code(shorten(" ".join(tokens), 40)) if tokens else dim("blank")
+def _line(items: Sequence[object]) -> Run:
+    """Tokens or ids, as a line of a file has them."""
+    return code(shorten(" ".join(map(str, items)), 40)) if items else dim("blank")
 
 
 @view.register
 def _dropped(line: DroppedLine) -> Block:
     size = f" has {count(len(line.tokens), 'token')}, and seq_len {line.seq_len:,} allows "
     rule = f"{line.seq_len - 2:,}. The line is dropped, not cut short."
-    return say(code(shorten(" ".join(line.tokens), 60)), size, rule, warning=True)
+    return say(_line(line.tokens), size, rule, warning=True)
 
 
 @view.register
 def _survey(survey: Survey) -> Block:
-    def sample(item: tuple[int, Row]) -> tuple[Cell, ...]:
-        number, row = item
-        rows = (_tokens_cell(tuple(map(str, ids))) for ids in (row.input, row.output))
-        return number, _tokens_cell(row.tokens[1 : row.length + 1]), *rows
-
-    def dropped(item: tuple[int, DroppedLine]) -> tuple[Cell, ...]:
-        return item[0], _tokens_cell(item[1].tokens), len(item[1].tokens)
-
     lines = count(survey.samples + survey.dropped, "line")
     of = f"{survey.name} has {lines}" if survey.complete else f"The first {lines} of {survey.name}"
     samples = strong(count(survey.samples, "sample"))
     parts: list[Block | None] = [say(f"{of}: ", samples, f", {survey.dropped:,} dropped.")]
     if survey.samples:
         headers = "line", "tokens", "input", "output"
-        parts.append(folded_table(headers, survey.first_samples, sample))
-        parts.append(left_out(survey.samples - len(survey.first_samples), "sample"))
+        rows = [
+            (number, _line(row.tokens[1 : row.length + 1]), _line(row.input), _line(row.output))
+            for number, row in survey.first_samples
+        ]
+        parts += table(headers, rows), left_out(survey.samples - len(rows), "sample")
     if survey.blank:
         blank = f"{survey.blank:,} here, first at line {survey.first_blank:,}"
         parts.append(say(f"A blank line is a sample too: {blank}."))
     if survey.dropped:
         most = f"seq_len {survey.seq_len:,} allows {count(survey.seq_len - 2, 'token')}"
         parts.append(say(f"Never trained on, because {most}:", warning=True))
-        parts.append(folded_table(("line", "tokens", "length"), survey.first_dropped, dropped))
-        parts.append(left_out(survey.dropped - len(survey.first_dropped), "line"))
+        long = [(at, _line(line.tokens), len(line.tokens)) for at, line in survey.first_dropped]
+        parts.append(table(("line", "tokens", "length"), long))
+        parts.append(left_out(survey.dropped - len(long), "line"))
     return section(*parts)
 
 

@@ -8,10 +8,10 @@ from typing import Any
 from ..stages.merge import MergeStop
 from ..traces.trace import WordTrace
 from ..views.blocks import not_shown
+from ..views.merging import tree_figure
 from ..views.sentences import Sentence, run_text, say
-from ..views.stepping import StepFrame, word_frames, word_legend, word_picture
+from ..views.stepping import StepFrame, word_frames
 from ..views.svg import inline
-from ..views.tree import tree_figure
 from ..wording import count
 from .lanes import label
 
@@ -54,8 +54,8 @@ def story(word: WordTrace, frames: Sequence[StepFrame]) -> dict[str, Any]:
             for frame, change in zip(frames, changes, strict=True)
         ],
         "tree": has_tree and inline("Merge tree", tree_figure(word, len(word.merges))),
-        "pictures": _pictures(word, len(frames)),
-        "legend": runs(word_legend(word) or say()),
+        "pictures": _pictures(word, frames),
+        "legend": runs(frames[-1].legend or say()),
     }
 
 
@@ -87,9 +87,9 @@ def why_no_game(word: WordTrace) -> str:
     return ""
 
 
-def _pictures(word: WordTrace, steps: int) -> dict[str, str]:
+def _pictures(word: WordTrace, frames: Sequence[StepFrame]) -> dict[str, str]:
     """The model's own drawing of each step, if it has any. Of many steps, only the last."""
-    drawn = range(steps) if steps <= MAX_PICTURES else [steps - 1]
-    figures = {step: word_picture(word, step) for step in drawn}
-    title = f"A drawing of {label(word.text)}"
-    return {str(step): inline(title, figure) for step, figure in figures.items() if figure}
+    drawn = [(step, frame.picture) for step, frame in enumerate(frames) if frame.picture]
+    if len(drawn) > MAX_PICTURES:
+        drawn = drawn[-1:]
+    return {str(step): inline(f"A drawing of {label(word.text)}", draw()) for step, draw in drawn}

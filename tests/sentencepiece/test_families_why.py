@@ -16,7 +16,7 @@ import clipbpe_explained as bpe
 from clipbpe_explained.sentencepiece import Lattice, unigram
 from clipbpe_explained.stages.bytes import BYTE_OF
 from clipbpe_explained.views import to_html
-from clipbpe_explained.views.stepping import word_frames, word_picture
+from clipbpe_explained.views.stepping import word_frames
 from clipbpe_explained.views.svg import inline
 
 
@@ -147,8 +147,9 @@ def test_text_stays_text_in_the_lattice():
     for text in [*(text for text in HOSTILE if "\ud83d" not in text), "a" * 300]:
         for word in bpe.trace(text, toy).words:
             assert "<script" not in to_html(word)
-            for step in 0, 2, len([*word_frames(word)]) - 1:
-                drawn = ElementTree.fromstring(inline("lattice", word_picture(word, step)))
+            frames = [*word_frames(word)]
+            for step in 0, 2, -1:
+                drawn = ElementTree.fromstring(inline("lattice", frames[step].picture()))
                 tags = {element.tag.partition("}")[2] for element in drawn.iter()}
                 assert tags - {"tspan"} == {"svg", "g", "text", "rect", "path"}
 

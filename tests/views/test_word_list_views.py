@@ -48,8 +48,8 @@ def test_text_stays_text(text):
     ("text", "parts"),
     [
         ("unplayable", ["unplayabl unplayab", "##pl ##p", "restart", "3 tokens: un play ##able"]),
-        ("playingx", ["playingx is stuck at x", "play ##ing is thrown away"]),
-        ("dog 猫", ["dog starts with no entry, not even d", "猫 is not an entry"]),
+        ("playingx", ["after play and ##ing, no entry matches the start of x", "word is lost"]),
+        ("dog 猫", ["dog is unknown: no entry matches its start, not even d", "猫 is unknown"]),
         ("a" * 101, ["101 characters, and the limit is 100"]),
         ("a" * 100, ["(76 longer)"]),
         ("<\u200bs> cat", ["<s> is taken whole", "cat is an entry"]),

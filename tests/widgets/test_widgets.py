@@ -16,7 +16,7 @@ import clipbpe_explained as bpe
 from clipbpe_explained import widgets
 from clipbpe_explained.dictionary import Dictionary
 from clipbpe_explained.sentencepiece import unigram
-from clipbpe_explained.views.tree import lay_out
+from clipbpe_explained.views.merging import lay_out
 from clipbpe_explained.widgets.lanes import lanes
 from clipbpe_explained.widgets.retracing import Retracer
 from clipbpe_explained.widgets.scene import overview
