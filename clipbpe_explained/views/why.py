@@ -15,10 +15,20 @@ from ..traces.causes import Cause
 from ..wording import count, series, shorten, token_text
 from . import view
 from .blocks import Block, Cell, fold, folded_table, left_out, more, section
-from .chat import chat_strip, chat_table
 from .merging import forest
 from .sentences import Sentence, code, dim, say, some, spaced, strong
-from .tokens import answer, id_text, legend, note_list, prose, rule, tiles, token_strip, token_tile
+from .tokens import (
+    answer,
+    chat_table,
+    id_text,
+    legend,
+    note_list,
+    prose,
+    rule,
+    tiles,
+    token_strip,
+    token_tile,
+)
 
 SHORT_TEXT = 24
 """A text of more tokens is shown word by word, and its strip of tokens is kept back."""
@@ -190,7 +200,7 @@ def _kept_back(why: Why) -> Block:
     kept = len(why.tokens) - why.cut_off
     strip = token_strip(why.tokens, kept=kept)
     if why.messages:
-        strip = chat_strip(why.tokens, why.messages, kept=kept)
+        strip = token_strip(why.tokens, why.messages, kept=kept)
     split = why.costliest[COSTLIEST:]
     return section(
         None if _has_strip(why) else more(strip, title="Every token"),
