@@ -5,6 +5,8 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import regex
+
 from ..engine.clip import ClipTokenizer
 from ..engine.composed import ComposedTokenizer
 from ..engine.fast.queue import out_of_order
@@ -14,10 +16,12 @@ from ..engine.parts.merges import Merges
 from ..engine.parts.spelling import ByteSpelling
 from ..engine.table import MergeTable
 from ..errors import InputError
+from ..limits import check_choice, check_type
 from ..records import Pair
 from ..stages.bytes import ALPHABET, WORD_END
 from ..stages.ids import END, START
 from ..stages.split import named_pattern
+from ..tiktoken.patterns import BY_NAME
 from .json_file import Node
 from .tokenizer_json import read_entries, read_rules
 
@@ -25,6 +29,11 @@ from .tokenizer_json import read_entries, read_rules
 def _byte_level(*, add_prefix_space: bool = False, use_regex: bool = True) -> dict[str, Any]:
     options = {"add_prefix_space": add_prefix_space, "trim_offsets": False, "use_regex": use_regex}
     return {"type": "ByteLevel", **options}
+
+
+def _cut_by(pattern: str, *, cut_again: bool = False) -> dict[str, Any]:
+    split = {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Removed", "invert": True}
+    return {"type": "Sequence", "pretokenizers": [split, _byte_level(use_regex=cut_again)]}
 
 
 def gpt2_components(*, add_prefix_space: bool = False) -> dict[str, Any]:
@@ -40,13 +49,10 @@ def clip_components(*, cut_again: bool = False) -> dict[str, Any]:
     """
     one_space = {"type": "Replace", "pattern": {"Regex": r"\s+"}, "content": " "}
     word_end = {"type": "Replace", "pattern": {"String": WORD_END}, "content": " "}
-    pattern = {"Regex": "|".join(splitting.CLIP.values())}
-    split = {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": True}
     fixes = [{"type": "NFC"}, one_space, {"type": "Lowercase"}]
-    cuts = [split, _byte_level(use_regex=cut_again)]
     return {
         "normalizer": {"type": "Sequence", "normalizers": fixes},
-        "pre_tokenizer": {"type": "Sequence", "pretokenizers": cuts},
+        "pre_tokenizer": _cut_by("|".join(splitting.CLIP.values()), cut_again=cut_again),
         "decoder": {"type": "Sequence", "decoders": [_byte_level(), word_end]},
     }
 
@@ -63,18 +69,25 @@ MARKER, VERSION = "clipbpe_explained", 1
 
 
 def from_rules(
-    rules: Sequence[Pair], *, like: str, name: str, alphabet: Iterable[str] = ()
+    rules: Sequence[Pair],
+    *,
+    like: str,
+    name: str,
+    alphabet: Iterable[str] = (),
+    pattern: str | None = None,
 ) -> ComposedTokenizer:
     """A tokenizer like "clip" or "gpt2" in all but its rules, or a "plain" one for `alphabet`."""
+    if pattern is not None and like != "gpt2":
+        raise InputError(f'pattern goes with like="gpt2", not {like!r}. Leave one of them out.')
     if like == "plain":
         tokenizer = _plain(alphabet, rules, name)
     elif like == "clip":
         tokenizer = ClipTokenizer.from_rules(rules, name=name)
     elif like == "gpt2":
-        tokenizer = _like_gpt2(rules, name)
+        tokenizer = _like_gpt2(rules, name, _pattern("gpt2" if pattern is None else pattern))
     else:
         raise InputError(f'like must be "clip" or "gpt2", or "plain" for characters, not {like!r}.')
-    return tokenizer.replaced(document=partial(_document, like))
+    return tokenizer.replaced(document=partial(_document, like, pattern))
 
 
 UNKNOWN = "[UNK]"
@@ -95,18 +108,30 @@ def _plain(alphabet: Iterable[str], rules: Sequence[Pair], name: str) -> Compose
     return ComposedTokenizer(name, model, splitting=at_whitespace)
 
 
-def _like_gpt2(rules: Sequence[Pair], name: str) -> ComposedTokenizer:
+def _pattern(pattern: str) -> regex.Pattern[str]:
+    """The pattern that a name such as "cl100k", or a regular expression, stands for."""
+    if regex.fullmatch(r"[\w.-]*", check_type("pattern", pattern, str, "a string")):
+        return named_pattern(
+            BY_NAME[check_choice("pattern", pattern.removesuffix("_base"), BY_NAME)]
+        )
+    try:
+        return regex.compile(pattern)
+    except regex.error as error:
+        raise InputError(f"pattern is not a regular expression: {error}.") from None
+
+
+def _like_gpt2(rules: Sequence[Pair], name: str, pattern: regex.Pattern[str]) -> ComposedTokenizer:
     pieces = [*ALPHABET.values(), *map("".join, rules), END]
     vocab, table = {piece: id for id, piece in enumerate(pieces)}, MergeTable(rules)
     return ComposedTokenizer(
         name,
         Merges(vocab, table, ByteSpelling(), one_place=table.out_of_order),
-        splitting=splitting.Splitting(named_pattern(splitting.GPT2)),
+        splitting=splitting.Splitting(pattern),
         added=AddedTokens([AddedToken(END, vocab[END])]),
     )
 
 
-def _document(like: str, tokenizer: ComposedTokenizer) -> dict[str, Any]:
+def _document(like: str, pattern: str | None, tokenizer: ComposedTokenizer) -> dict[str, Any]:
     """The tokenizer.json for a tokenizer that `from_rules` made."""
     if tokenizer.what_if:
         raise InputError(f"A what-if ({tokenizer.what_if}) cannot be saved. Save the real one.")
@@ -130,6 +155,11 @@ def _document(like: str, tokenizer: ComposedTokenizer) -> dict[str, Any]:
     else:
         added = [AddedToken(END, vocab[END])]
         parts = gpt2_components() | {"post_processor": None}
+    if pattern is not None:
+        model[MARKER]["pattern"] = pattern
+        written = regex.sub(r"\(\?P<\w+>", "(?:", _pattern(pattern).pattern)
+        # Hugging Face would read `{1,3}+` as a repeat, and `$` as the end of any line.
+        parts["pre_tokenizer"] = _cut_by(written.replace("{1,3}+", "{1,3}").replace("+$", r"+\z"))
     model["end_of_word_suffix"] = tokenizer.spelling.suffix or None
     model |= {"vocab": vocab, "merges": [*map(" ".join, rules)]}
     return {"version": "1.0", "added_tokens": [*map(asdict, added)], **parts, "model": model}
@@ -148,8 +178,9 @@ def restore(document: Node, name: str) -> ComposedTokenizer:
     rules = read_rules(model["merges"].need(list), entries, f"{document.file}, merge")
     like = marker["like"].value if marker["like"].value in ("clip", "plain") else "gpt2"
     characters = [piece for piece in entries if len(piece) == 1]
-    tokenizer = from_rules(rules, like=like, name=name, alphabet=characters)
-    if _document(like, tokenizer) != document.value:
+    pattern = marker["pattern"].value
+    tokenizer = from_rules(rules, like=like, name=name, alphabet=characters, pattern=pattern)
+    if _document(like, pattern, tokenizer) != document.value:
         raise InputError(
             f"{document.file} was changed after it was saved. To read it as Hugging Face does, "
             f"without ftfy, delete its entry {marker.place}."

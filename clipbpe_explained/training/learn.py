@@ -1,6 +1,6 @@
 """BPE training: merge the most frequent pair, count again, and repeat."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import field
 from enum import StrEnum
 from heapq import heappop, heappush
@@ -16,6 +16,8 @@ class Ties(StrEnum):
 
     GREATEST = "greatest"
     """The one that sorts last, by code point: subword-nmt's rule."""
+    GREATEST_BYTES = "greatest_bytes"
+    """The one that sorts last as raw bytes, so a space loses: the rule of Stanford's CS336."""
     SMALLEST_ID = "smallest_id"
     """The one whose symbols have the smallest ids: Hugging Face's rule."""
     FIRST_SEEN = "first_seen"
@@ -29,8 +31,11 @@ class Ties(StrEnum):
 def tie_key(ties: Ties, counts: PairCounts) -> Callable[[Pair], object]:
     """A sort key that puts the winner of a tie first."""
     match ties:
-        case Ties.GREATEST:
-            backwards = _backwards(counts.ids)
+        case Ties.GREATEST | Ties.GREATEST_BYTES:
+            letters = sorted(set("".join(counts.ids)))
+            if ties is Ties.GREATEST_BYTES:
+                letters.sort(key=counts.spelling.data)
+            backwards = _backwards(letters)
             return lambda pair: (backwards(pair[0]), backwards(pair[1]))
         case Ties.SMALLEST_ID:
             return lambda pair: (counts.ids[pair[0]], counts.ids[pair[1]])
@@ -38,14 +43,13 @@ def tie_key(ties: Ties, counts: PairCounts) -> Callable[[Pair], object]:
             return counts.first_slot
 
 
-def _backwards(alphabet: Iterable[str]) -> Callable[[str], str]:
-    """A key that sorts symbols from last to first.
+def _backwards(letters: Sequence[str]) -> Callable[[str], str]:
+    """A key that sorts symbols from last to first, given their `letters` from first to last.
 
     >>> sorted(["a", "ab", "b"], key=_backwards("ab"))
     ['b', 'ab', 'a']
     """
-    letters = sorted(set("".join(alphabet)), reverse=True)
-    mirror = {ord(letter): place for place, letter in enumerate(letters)}
+    mirror = {ord(letter): place for place, letter in enumerate(reversed(letters))}
     after_all = chr(len(letters))
     return lambda symbol: symbol.translate(mirror) + after_all
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,12 @@ from ..errors import InputError
 from ..io import MadeFromFiles, PathLike, keeping_inputs, progress_bar, read_text
 from ..limits import check_count, check_text
 from ..loading.trained import from_rules
-from ..records import Pair, Showable, door, record
+from ..records import IMPLIED, Pair, Showable, door, record
 from ..stages.bytes import utf8
 from ..stages.ids import END, START
 from .counts import PairCounts
 from .learn import Ties, TrainStep, learn
+from .parting import Parting, find_parting, their_rules
 
 PRACTICE = Path(data.__file__).with_name("practice.txt")
 
@@ -94,6 +95,9 @@ class Training(Showable, MadeFromFiles):
     steps: tuple[TrainStep, ...] = field(repr=False)
     characters: str = field(default="", repr=False)
     """The alphabet of a plain run: the characters that its corpus has."""
+    pattern: str | None = field(default=None, repr=False, metadata=IMPLIED)
+    parting: Parting | None = field(default=None, repr=False, metadata=IMPLIED)
+    """Where the rules given as `against` part from these."""
 
     @property
     def merges(self) -> list[Pair]:
@@ -108,7 +112,13 @@ class Training(Showable, MadeFromFiles):
     @cached_property
     def tokenizer(self) -> ComposedTokenizer:
         """A tokenizer that uses the rules."""
-        made = from_rules(self.merges, like=self.like, name="Trained BPE", alphabet=self.characters)
+        made = from_rules(
+            self.merges,
+            like=self.like,
+            name="Trained BPE",
+            alphabet=self.characters,
+            pattern=self.pattern,
+        )
         return made.made_from(self.inputs)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
@@ -130,7 +140,9 @@ def train(
     merges: int = 200,
     ties: str = "greatest",
     *,
-    like: str = "clip",
+    like: str | None = None,
+    pattern: str | None = None,
+    against: Any = None,
     min_count: int = 2,
     encoding: str | None = None,
     progress: bool | None = None,
@@ -140,9 +152,12 @@ def train(
     A dictionary gives words with their counts. A `Path` is read as `audit` reads it, with the same
     options: `encoding`, `column`, `format` and so on.
 
-    `ties` is "greatest", "smallest_id" or "first_seen". `like="clip"` cleans, splits and marks
-    words as CLIP does; `like="gpt2"` keeps case and spaces; `like="plain"` is a textbook's BPE,
-    with characters for symbols and no end-of-word marker. A pair must occur `min_count` times.
+    `ties` is "greatest", "greatest_bytes", "smallest_id" or "first_seen". `like="clip"`, the
+    default, cleans, splits and marks words as CLIP does; `like="gpt2"` keeps case and spaces;
+    `like="plain"` is a textbook's BPE, with characters for symbols and no end-of-word marker.
+    `pattern`, a name such as "cl100k" or a regular expression, means "gpt2" with other words.
+    A pair must occur `min_count` times. `against` is your own trainer's rules, or their file: the
+    run learns as many, and its `parting` says where they differ.
     A slow run shows a progress bar in a terminal or a notebook, unless `progress` says otherwise.
 
     >>> train("low lower lowest", merges=3).merges
@@ -151,8 +166,11 @@ def train(
     (TrainStep(rank=0, pair=('u', 'g'), count=15, tied=0, tokens=30),)
     """
     merges, min_count = check_count("merges", merges), check_count("min_count", min_count, least=1)
-    ties, blank = Ties.named(ties), from_rules([], like=like, name="")
+    if like is None:
+        like = "clip" if pattern is None else "gpt2"
+    ties, blank = Ties.named(ties), from_rules([], like=like, name="", pattern=pattern)
     with keeping_inputs() as inputs, progress_bar(progress) as move:
+        theirs = None if against is None else their_rules(against, blank.spelling)
         words: Counter[str] = Counter()
         for text, times in counted_texts(texts, encoding, **reading):
             move("Counting words", 0, 0)
@@ -165,7 +183,10 @@ def train(
             raise InputError("There is nothing to learn from: the texts have no words.")
         characters = _characters_in(words) if like == "plain" else ""
         alphabet = characters or [piece for piece in blank.vocab if piece not in (START, END)]
-        counts = PairCounts(words, alphabet, blank.spelling)
+        new_counts, parting = partial(PairCounts, words, alphabet, blank.spelling), None
+        if theirs is not None:
+            merges, parting = len(theirs), find_parting(theirs, ties, new_counts)
+        counts = new_counts()
         start, steps = counts.tokens, []
         for step in islice(learn(counts, ties, min_count), min(merges, sys.maxsize)):
             steps.append(step)
@@ -182,6 +203,8 @@ def train(
         stop=stop,
         steps=tuple(steps),
         characters=characters,
+        pattern=pattern,
+        parting=parting,
     ).made_from(inputs)
 
 

@@ -36,7 +36,7 @@ def from_rules(
         )
     if alphabet is not None and like != "plain":
         raise InputError('alphabet goes with like="plain". The others have a symbol for each byte.')
-    pairs = [_read_rule(rule, rank) for rank, rule in enumerate(rules)]
+    pairs = [read_rule(rule, rank) for rank, rule in enumerate(rules)]
     letters = KEYBOARD if alphabet is None else check_text(alphabet)
     letters += "".join(left + right for left, right in pairs)
     blank = trained.from_rules([], like=like, name=name, alphabet=letters)
@@ -44,7 +44,8 @@ def from_rules(
     return trained.from_rules(pairs, like=like, name=name, alphabet=letters)
 
 
-def _read_rule(rule: object, rank: int) -> Pair:
+def read_rule(rule: object, rank: int) -> Pair:
+    """The two symbols of a rule, however it was written."""
     match rule.split() if isinstance(rule, str) else rule:
         case [str(left), str(right)] | [str(left), "+", str(right)]:
             if f"{left} {right}".split() == [left, right]:

@@ -8,7 +8,7 @@ from ..wording import count
 from . import view
 from .blocks import Bar, Block, Cell, folded_table, section, table
 from .sentences import Sentence, code, dim, say, spaced, strong
-from .tokens import rule, tiles
+from .tokens import prose, rule, tiles
 
 FIRST_RULES, CURVE_ROWS = 12, 10
 
@@ -20,6 +20,8 @@ def _tie_break(step: TrainStep) -> Sentence:
         case Ties.GREATEST:
             later, earlier = code(" + ".join(winner.pair)), code(" + ".join(second.pair))
             reason = say("sorts last, and ", later, " sorts after ", earlier)
+        case Ties.GREATEST_BYTES:
+            reason = say("sorts last as raw bytes, after ", rule(second.pair, second.alphabet))
         case Ties.SMALLEST_ID:
             ids = f"has the smallest ids, left first: {winner.ids} against {second.ids} for "
             reason = say(ids, rule(second.pair, second.alphabet))
@@ -97,6 +99,8 @@ def _curve(run: Training) -> Block:
 
 @view.register
 def _training(run: Training) -> Block:
+    if run.parting:
+        return section(prose(run.parting.summary, "strong"), summary(run))
     if not run.steps:
         return summary(run)
     return section(

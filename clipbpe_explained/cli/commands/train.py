@@ -17,8 +17,10 @@ def train(
     sources: common.SourcesArgument = None,
     practice: bool = Option(False, "--practice", help="Use the practice corpus."),
     merges: int = Option(200, help="The most rules to learn."),
-    ties: str = Option("greatest", help="greatest, smallest_id or first_seen."),
-    like: str = Option("clip", help="clip, gpt2, or plain (characters, as in textbooks)."),
+    ties: str = Option("greatest", help="greatest, greatest_bytes, smallest_id or first_seen."),
+    like: str | None = Option(None, help="clip (the default), gpt2, or plain (as in textbooks)."),
+    pattern: str | None = Option(None, help="Like gpt2, with other words: cl100k, or a regex."),
+    against: str | None = Option(None, metavar="FILE", help="Check the rules of your own trainer."),
     min_count: int = Option(2, help="How often a pair must occur."),
     rank: int | None = Option(None, help="Show how this rule was chosen."),
     output: str | None = common.output_option("--output", "-o", help="Save a tokenizer.json here."),
@@ -36,7 +38,10 @@ def train(
         from ...views.pictures import check_svg_name
 
         check_svg_name(svg)
-    run = bpe.train(texts, merges, ties, like=like, min_count=min_count, **reading)
+    options = common.given_only(like=like, pattern=pattern, against=against)
+    run = bpe.train(texts, merges, ties, min_count=min_count, **options, **reading)
+    if run.parting and run.parting.rank is not None:
+        common.failures.append("The rules differ.")
     if rank is not None and not 0 <= rank < len(run.steps):
         raise InputError(f"No rule has rank {rank}: there are {len(run.steps):,}, counted from 0.")
     if output is not None:

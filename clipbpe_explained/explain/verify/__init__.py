@@ -87,7 +87,9 @@ def verify(
     summary = f"It gives {texts_tried}{', but for the waived stages' if waived else ''}."
     if failures:
         stages = series([*dict.fromkeys(failure.stage for failure in failures)])
-        summary = f"Compared with {texts_tried}, it has {count(len(failures), 'fault')}: {stages}."
+        summary = (
+            f"Compared with {texts_tried}, it has {count(len(failures), 'fault')}, in {stages}."
+        )
     return Verification(
         **about(tokenizer),
         summary=summary,

@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import regex
 
 from ...engine.composed import NO_FRAMING, ComposedTokenizer
-from ...records import Alphabet, record
+from ...records import Alphabet
 from ...stages.merge import MergeStep
 from ...traces.trace import Trace
 from ..guarded import shrink
@@ -22,7 +23,7 @@ CLOSE_LOOKS = 12
 SHRINKING_TRIES = 300
 
 
-@record
+@dataclass(frozen=True)
 class Failure:
     """One fault, on the shortest text that was found to show it."""
 
@@ -36,7 +37,7 @@ class Failure:
     count: int
     """How many of the texts show it."""
     slip: str = ""
-    """A mistake with which our own stages give `got`, and change no text that was right."""
+    """A mistake with which our own stages give exactly `got`, and their ids for other texts."""
     error: str = ""
     """An exception, an endless loop, a crash, or a result that is not a list of ids."""
     got_pieces: tuple[str | None, ...] = field(default=(), repr=False)
@@ -98,28 +99,35 @@ class Examination:
         return str(shrink((next(filter(still_fails, words[:20]), text),), still_fails)[0])
 
     def _name_slip(self, text: str) -> bool:
-        """Of the slips that give their ids and spoil no right text, keep the one that does most."""
+        """Keep the slip that gives their ids for `text`, and explains the most other texts."""
         got = self.ask(text)
         if not isinstance(got, list):
             return False
 
-        def explained(slip: Slip, texts: list[str]) -> list[str]:
-            return [each for each in texts if slip.imitation.ids(each) == self.ask(each)]
+        def explains(slip: Slip, other: str) -> bool:
+            return slip.imitation.ids(other) == self.ask(other)
 
-        fitting = [s for s in slips(self.real, self.imitation, text, got) if explained(s, [text])]
-        for slip in sorted(fitting, key=lambda slip: -len(explained(slip, self.wrong[:1000]))):
-            if all(explained(slip, [each]) for each in self.right):
-                fixed = dict.fromkeys(explained(slip, self.wrong))
-                self.imitation, self.right = slip.imitation, [*self.right, *fixed, text]
-                self.wrong = [each for each in self.wrong if each not in fixed]
-                name = regex.sub(
-                    r"\d[\d,]*", "", slip.sentence
-                )  # a later cutoff corrects the first
-                count = len(fixed) + (self._named[name].count if name in self._named else 0)
-                failure = self._failure(text, slip.stage, max(count, 1))
-                self._named[name] = replace(failure, slip=slip.sentence)
+        fitting = [s for s in slips(self.real, self.imitation, text, got) if explains(s, text)]
+        fitting.sort(key=lambda slip: -sum(explains(slip, other) for other in self.wrong[:1000]))
+        for slip in fitting:
+            fixed = dict.fromkeys(other for other in self.wrong if explains(slip, other))
+            # A slip may fit by chance. A true one spoils only texts on which two faults cancel.
+            allowed = len(fixed) // 20
+            spoiled = {*islice((t for t in self.right if not explains(slip, t)), allowed + 1)}
+            if len(spoiled) <= allowed:
+                self.imitation = slip.imitation
+                self.right = [t for t in (text, *self.right, *fixed) if t not in spoiled]
+                self.wrong = [other for other in self.wrong if other not in fixed]
+                self._report(slip, text, len(fixed))
                 return True
         return False
+
+    def _report(self, slip: Slip, text: str, count: int) -> None:
+        name = regex.sub(r"\d[\d,]*", "", slip.sentence)  # a lower cutoff corrects an earlier one
+        if name in self._named:
+            count += self._named[name].count
+        failure = self._failure(text, slip.stage, max(count, 1))
+        self._named[name] = replace(failure, slip=slip.sentence)
 
     def _kind(self, text: str) -> tuple[str, str]:
         """The first stage that can account for their reply, and what else tells faults apart."""

@@ -22,7 +22,6 @@ from ...errors import Error
 from ...records import Pair
 from ...stages.clean import collapse_whitespace
 from ...stages.merge import join
-from ...wording import series
 from ..prompts import ports
 
 Symbols = Sequence[str]
@@ -89,9 +88,8 @@ def slips(real: ComposedTokenizer, so_far: Imitation, text: str, got: list[int])
         yield Slip("clean", sentence, so_far.replaced(cleaning=cleaning.Cleaning(fixes)))
     for sentence, parts in _splittings(tokenizer):
         yield Slip("split", sentence, so_far.replaced(**parts))
-    for library in ports.LIBRARIES if real.is_original_clip else ():
-        for each in library.departures:
-            yield Slip(each.stage, each.sentence, so_far.replaced(**_parts_of(each, tokenizer)))
+    for each in _OF_PORTS if real.is_original_clip else ():
+        yield Slip(each.stage, each.sentence, so_far.replaced(**_parts_of(each, tokenizer)))
     if rules := tokenizer.rules:
         yield from _in_bpe(so_far, rules, text, got, expected)
     elif prefix := tokenizer.spelling.prefix:
@@ -102,6 +100,12 @@ def slips(real: ComposedTokenizer, so_far: Imitation, text: str, got: list[int])
     for theirs, ours in zip(so_far.unframed(got)[:1], so_far.unframed(expected), strict=False):
         shifted = replace(so_far, shift=so_far.shift + theirs - ours)
         yield Slip("ids", f"Its ids are all off by {shifted.shift:+}.", shifted)
+
+
+_OF_PORTS = (
+    *(ports.OPEN_CLIP, ports.SPECIALS_FIRST, ports.EXACT_SPECIALS, ports.EXCLAMATION_PADDING),
+    *(ports.SIMPLE_CLEANING, ports.WITHOUT_FTFY),
+)
 
 
 def _parts_of(departure: ports.Departure, tokenizer: ComposedTokenizer) -> dict[str, Any]:
@@ -132,16 +136,15 @@ def _framings(
 LONG_ROW = 16
 """No model has as many start and end tokens, or a shorter row."""
 
-_LOWER = cleaning.Fix("lower-casing", str.lower)
 _CLIP_FIXES = (
-    cleaning.Fix("ftfy's repairs", ftfy.fix_text),
-    cleaning.Fix("the second decoding of HTML entities", html.unescape),
-    cleaning.Fix("the first decoding of HTML entities", html.unescape),
+    cleaning.Fix("ftfy", ftfy.fix_text),
+    cleaning.Fix("one decoding of HTML entities", html.unescape),
+    cleaning.Fix("the other decoding of entities", html.unescape),
     cleaning.Fix("tidying whitespace", lambda text: collapse_whitespace(text.strip())),
-    _LOWER,
+    cleaning.Fix("lower case", str.lower),
 )
 _EXTRA_FIXES = {
-    "It lower-cases the text.": _LOWER,
+    "It lower-cases the text.": _CLIP_FIXES[-1],
     "It strips whitespace from the ends.": cleaning.Fix("strip", str.strip),
     "It turns each run of whitespace into one space.": cleaning.ONE_SPACE,
     "It adds a space before the text.": cleaning.prepending(" ", if_missing=True),
@@ -154,8 +157,8 @@ def _cleanings(so_far: cleaning.Cleaning) -> Iterator[tuple[str, Sequence[cleani
     """Without each run of neighbouring fixes, short runs first. Then with one fix more."""
     fixes = _CLIP_FIXES if so_far.is_clips else so_far.fixes
     for start, end in sorted(combinations(range(len(fixes) + 1), 2), key=lambda at: at[1] - at[0]):
-        skipped = series([fix.name for fix in fixes[start:end]])
-        yield f"It leaves out {skipped}.", (*fixes[:start], *fixes[end:])
+        skipped = ", ".join(fix.name for fix in fixes[start:end])
+        yield f"Its cleaning leaves out: {skipped}.", (*fixes[:start], *fixes[end:])
     for sentence, fix in _EXTRA_FIXES.items():
         yield sentence, (*fixes, fix)
 
@@ -170,6 +173,7 @@ _PATTERN_EDITS = {
     "It takes combining marks as letters.": (r"\\p\{L\}", r"[\\p{L}\\p{M}]"),
     "Its pattern lacks the contractions, such as “'s”.": (r"\(\?P<contraction>.*?\|(?=\(\?P)", ""),
     "Its pattern ignores case, and so takes “'S” as a contraction.": ("^", "(?i-f)"),
+    "Its pattern does not ignore case, which matters for “ſ” and U+0345.": ("^", "(?-i)"),
     "Its pattern lacks the special tokens.": (r"\(\?P<special>.*?\|(?=\(\?P)", ""),
     "A run of spaces does not leave its last one to the next word.": (r"\(\?!\\S\)", ""),
 }

@@ -10,6 +10,7 @@ BY_HAND = (
     *("", "a", "cat", " t", "a cat", "A", "lowest firecracker", "thing", "aaaaa hahaha ..... ####"),
     *("1", "2024", "a 1234567", "3.5mm", "a_b", "(a), b!!! $1+c", "habib artstation", "'sunset'"),
     *("it's", "we're don't we've i'm we'll he'd", "IT'S WE'LL O'Donnell", " a", "a ", "a  b"),
+    *("constructor __proto__ toString", "a</w>b ##c", "<start_of_text>", "ab" * 60, "a " * 600),
     *("a   ", "a\tb", "a\nb", "a.\r\n\r\n b", "café", "É", "it’s “so”", "кошка", "一只猫が", "🐱"),
     *("ß", "ΟΔΟΣ", "שלום", "बिल्ली", "แมว", "고양이", "👩\u200d🚀", "❤\ufe0f", "e\u0301", "cafÃ©"),
     *(
@@ -27,7 +28,6 @@ BY_HAND = (
     ),
     *("a\x00b", "a\x0bb", "a\x85b", "\ufeffa", "a\u200bb", "a\u00adb", "\x1b[31ma", "\ufffd"),
     *("&amp;", "&#65;", "&rsquo;", "a&region", "<&amp;", "<&amp;amp;", "<&amp;amp;amp;"),
-    *("constructor __proto__ toString", "a</w>b ##c", "<start_of_text>", "ab" * 60, "a " * 600),
 )
 EVERY_BYTE = (*range(0x100), *range(0x100, 0x800, 0x40), 0x905, *range(0x1000, 0x10000, 0x1000))
 PLANES = 0x10000, 0x40000, 0x80000, 0xC0000, 0x100000

@@ -1,0 +1,76 @@
+"""Checking someone's trainer: the first rank at which its rules are not ours, and why."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from ..engine.parts.spelling import Spelling
+from ..io.text import read_text
+from ..limits import check_type
+from ..records import Pair
+from ..wording import count, quote_rule
+from .counts import PairCounts
+from .learn import Ties, learn
+from .typed import read_rule
+
+
+@dataclass(frozen=True)
+class Parting:
+    """Where someone's rules part from ours."""
+
+    summary: str
+    rank: int | None
+    """None if all their rules are ours."""
+    was_tie: bool = False
+    explained_by: Ties | None = None
+    """The tie rule that follows their rules furthest, if it gets past `rank`."""
+
+
+def their_rules(given: Any, spelling: Spelling) -> list[Pair]:
+    """Rules from a merges.txt, or from pairs of symbols, of bytes or, as in minbpe, of ids."""
+    if isinstance(given, str | os.PathLike):
+        lines = read_text(given).splitlines()
+        given = [line for line in lines if line.strip() and not line.startswith("#version")]
+    check_type("against", given, Iterable, "a list of rules, or a file")  # type: ignore[type-abstract]
+    pieces, rules = {byte: spelling.piece(bytes([byte])) for byte in range(256)}, []
+    for rank, rule in enumerate(given):
+        match rule:
+            case [bytes(left), bytes(right)]:
+                rule = spelling.piece(left), spelling.piece(right)
+            case [int(first), int(second)]:
+                rule = pieces.get(first), pieces.get(second)
+        rules.append(read_rule(rule, rank))
+        pieces[256 + rank] = "".join(rules[-1])
+    return rules
+
+
+def find_parting(theirs: list[Pair], ties: Ties, new_counts: Callable[[], PairCounts]) -> Parting:
+    """Train with each tie rule for as long as it learns `theirs`."""
+
+    def shared(rule: Ties) -> int:
+        both = zip(theirs, learn(new_counts(), rule, min_count=1), strict=False)
+        return len([*takewhile(lambda each: each[0] == each[1].pair, both)])
+
+    if (rank := shared(ties)) == len(theirs):
+        return Parting(f"Your {count(rank, 'rule')} and ours are the same.", None)
+    counts = new_counts()
+    for pair in theirs[:rank]:
+        counts.merge(pair)
+    alphabet, times = counts.spelling.alphabet, counts.of.get(theirs[rank], 0)
+    summary = f"At rank {rank:,} you take {quote_rule(theirs[rank], alphabet)}, "
+    summary += f"which occurs {count(times, 'time')}."
+    if ours := next(learn(counts, ties, min_count=1), None):
+        summary += f" We take {quote_rule(ours.pair, alphabet)}, which occurs {ours.count:,}."
+    if not ours or times != ours.count:
+        advice = "That is no tie. Check how you cut the text into words, and count pairs."
+        return Parting(f"{summary} {advice}", rank)
+    reach = {rule: shared(rule) for rule in Ties}
+    best = max(reach, key=reach.__getitem__)
+    if reach[best] == rank:
+        return Parting(f"{summary} That is a tie, which no known rule breaks so.", rank, True)
+    gives = f"gives the first {reach[best]:,} of your {count(len(theirs), 'rule')}"
+    if reach[best] == len(theirs):
+        gives = "gives all your rules"
+    return Parting(f"{summary} That is a tie, and the rule {best} {gives}.", rank, True, best)
