@@ -104,13 +104,15 @@ def clip_lines():
 
 def clip(*slips):
     lines = clip_lines()[: 48_896 if "49152 - 256" in slips else 48_894]
+    if "small table" in slips:
+        lines = lines[:2000]
     specials = ["<|startoftext|>", "<|endoftext|>"]
     pieces = [*LETTER.values(), *(letter + "</w>" for letter in LETTER.values())]
     pieces += [line.replace(" ", "") for line in lines] + specials
     vocab = {piece: id for id, piece in enumerate(pieces, "ids from 1" in slips)}
     if "two ids swapped" in slips:
         vocab["cat</w>"], vocab["dog</w>"] = vocab["dog</w>"], vocab["cat</w>"]
-    ranks = ranked(lines[:40_000] if "40,000 rules" in slips else lines, slips)
+    ranks = ranked(lines[:1500] if "1,500 rules" in slips else lines, slips)
     letter = "a-z" if "ascii letters" in slips else r"\p{L}"
     number = r"\p{N}+" if "digits grouped" in slips else r"\p{N}"
     rest = rf"[{letter}]+|{number}|[^\s{letter}\p{{N}}]+"

@@ -1,6 +1,7 @@
 """A tokenizer in any language: a program that reads a JSON string a line, and writes its ids."""
 
 import json
+import reprlib
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -31,11 +32,12 @@ class Program:
             line = self._lines.get(timeout=self._seconds)
             if line:
                 return Attempt(json.loads(line))
-            error = ChildProcessError(f"the program ended with status {process.wait(5)}")
+            error: Exception = ChildProcessError(f"the program ended with status {process.wait(5)}")
         except (Empty, subprocess.TimeoutExpired):
             return Attempt(stopped=True, printed=self.close() or "Does it flush after each line?")
         except ValueError:
-            error = ChildProcessError(f"the line {line.decode(errors='replace')!r} is not JSON")
+            shown = reprlib.repr(line.decode(errors="replace").strip())
+            error = ValueError(f"the line {shown} is not JSON")
         return Attempt(error=error, printed=self.close())
 
     def _start(self) -> subprocess.Popen[bytes]:

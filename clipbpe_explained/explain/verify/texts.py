@@ -45,10 +45,11 @@ def texts_for(tokenizer: ComposedTokenizer, entries: int | None = None) -> list[
     parts = [text for text in texts if len(text) < 40]
     for character in map(chr, (*EVERY_BYTE, *PLANES)):
         texts += [character, f"a{character}{character}a"]
-    random, ids = Random(0), sorted(tokenizer.pieces)
+    # A text that gets an entry has used the rule that makes it. No rule makes a single byte.
+    random, data = Random(0), tokenizer.spelling.data
+    ids = sorted(id for id, piece in tokenizer.pieces.items() if len(data(piece)) > 1)
     if entries is not None and entries < len(ids):
         ids = sorted([*random.sample(ids, entries), *ids[-8:]])  # tables are often cut short
-    # A text that gets an entry has used the rule that makes it.
     found = [text for id in ids if (text := witness(id, tokenizer))]
     texts += found
     for _ in range(MIXED_TEXTS):
