@@ -1,6 +1,5 @@
 """The view of `verify`: each fault on its shortest text."""
 
-import json
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -11,7 +10,7 @@ from ..stages.merge import MergeStep
 from ..wording import count, piece_text, shorten
 from . import view
 from .blocks import Block, Cell, fold, folded_table, more, section, table
-from .sentences import Run, Sentence, code, dim, say, some, strong
+from .sentences import Run, Sentence, dim, say, some, spaced, strong
 from .tokens import answer, prose, rule, tiles
 
 
@@ -31,7 +30,7 @@ def failure_view(failure: Failure, alphabet: Alphabet) -> Block:
         return rule(step.pair, alphabet), step.rank, tiles(step.after, alphabet), mark
 
     rows = [
-        ("text", say(code(shorten(json.dumps(failure.text, ensure_ascii=False), 60)))),
+        ("text", say(spaced(shorten(failure.text, 60)) if failure.text else dim("empty"))),
         ("expected", _tokens(failure.expected, failure.expected_pieces, alphabet)),
     ]
     if failure.got is not None:

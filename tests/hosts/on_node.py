@@ -16,9 +16,10 @@ def test_the_port_in_the_manual(tmp_path):
     def slips(source):
         port.write_text(source, encoding="utf-8")
         result = bpe.verify(["node", str(port), str(CLIP_TABLE)], waive="clean", entries=1000)
-        return [failure.slip for failure in result.failures]
+        return [failure.slip or failure.text for failure in result.failures]
 
-    zero, special = slips(source)
+    zero, special, unnamed = slips(source)
     assert "rank 0" in zero
+    assert unnamed == "\u0345"
     assert special == "Its pattern lacks the special tokens."
-    assert slips(source.replace("|| Infinity", "?? Infinity")) == [special]
+    assert slips(source.replace("|| Infinity", "?? Infinity")) == [special, unnamed]
