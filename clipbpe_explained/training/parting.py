@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from ..engine.parts.spelling import Spelling
-from ..io.text import read_text
+from ..io import read_text
 from ..limits import check_type
 from ..records import Pair
 from ..wording import count, quote_rule
