@@ -39,7 +39,8 @@ const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
 for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
 postMessage(pyodide.runPython(`import clipbpe_explained as bpe; bpe.why(TEXT)._repr_html_()`));
 """
-APPEARS = """(selector) => new Promise((report) => {
+APPEARS = """(selector) => new Promise((report, giveUp) => {
+    setTimeout(() => giveUp(`${selector} did not appear`), 120_000);
     const look = () => document.querySelector(selector) && report(performance.now());
     new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
     look();
@@ -74,7 +75,7 @@ def compare_starts(host, browser, rounds):
     ours, peers = [], []
     for _ in range(rounds):  # in turns, so that a busy moment slows both alike
         link = f"#{urlencode({'text': TEXT})}"
-        ours.append(first_answer(host, browser, link, ".cb-piece[title^=platy]"))
+        ours.append(first_answer(host, browser, link, ".cb-piece[title^=plat]"))
         peers.append(first_answer(host, browser, "peer/", "#answer"))
     seconds, size = map(median, zip(*ours, strict=True))
     peer_seconds, peer_size = map(median, zip(*peers, strict=True))
