@@ -12,7 +12,7 @@ CORE = "Core route"
 _LESSON_FILE = re.compile(r"\d\d_\w+\.ipynb")
 _TITLE = re.compile(r"^# (\d+\. [\w ,?]+)$", re.MULTILINE)
 _TRACK = re.compile(r"^\*Optional track: (\w)([\w ]+)\.", re.MULTILINE)
-_CHECK = re.compile(r"""^check\(\s*["'](\w+)""", re.MULTILINE)
+_CHECK = re.compile(r"""^[^#\n]*\bcheck\(\s*["'](\w+)""", re.MULTILINE)
 _PASSED = re.compile(r"Verdict\(status='right', message=(?!'[^']*not tried)")
 """A saved tick. Version 0.1 also gave one to a slow answer, with some inputs "not tried"."""
 
@@ -86,7 +86,8 @@ def _read_lesson(path: Path) -> SavedLesson:
             elif names := _CHECK.findall(source):  # a cell shows the result of its last line
                 outputs = (output.get("data", {}) for output in cell.get("outputs", []))
                 passed = any(_PASSED.match("".join(data.get("text/plain", ""))) for data in outputs)
-                ticks[names[-1]] = passed or ticks.get(names[-1], False)
+                ticks = ticks | {name: False for name in names if name not in ticks}
+                ticks[names[-1]] |= passed
     except (ValueError, LookupError, TypeError):
         raise DamagedFileError(f"{path} is not a whole notebook. Move it away.") from None
     title, track = _TITLE.search(prose), _TRACK.search(prose)

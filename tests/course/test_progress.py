@@ -1,5 +1,6 @@
 """The contents notebook, and `progress()`, which reads ticks from the saved lessons."""
 
+import json
 import re
 import shutil
 
@@ -64,6 +65,17 @@ def test_only_a_finished_check_is_a_tick(folder):
     ticks = progress(folder).next.ticks
     assert [name for name in ticks if ticks[name]] == ["clean_text"]
     assert "(09_build_it_yourself.ipynb)**, at `split_text`" in repr(progress(folder))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_lesson_that_was_edited_and_saved_elsewhere_keeps_its_ticks(folder, encoding):
+    save(folder, 0, unknown_words=OLD_TICK)
+    notebook = read(path := folder / LESSONS[0].name)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell("# check('tidy', tidy)"))
+    for cell in notebook.cells:
+        cell.source = re.sub(r'check\("(\w+)", (.*)\)', r"display(check('\1', \2))", cell.source)
+    path.write_text(json.dumps(notebook, indent=1), encoding=encoding, newline="\r\n")
+    assert progress(folder).next.ticks == {"unknown_words": True, "more_bytes": False}
 
 
 @pytest.mark.parametrize(
