@@ -30,7 +30,7 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 import clipbpe_explained as bpe
-from clipbpe_explained.captions.reader import Captions
+from clipbpe_explained.captions import Captions
 
 MODELS = [
     "openai-community/gpt2",

@@ -4,7 +4,7 @@ from . import simple_tokenizer as simple_tokenizer
 from . import tiktoken as tiktoken
 from . import widgets as widgets
 from . import wordpiece as wordpiece
-from .auditing.audit import audit as audit
+from .auditing import audit as audit
 from .engine.clip import ClipTokenizer as ClipTokenizer
 from .errors import Error as Error
 from .explain.compare import compare as compare

@@ -130,7 +130,9 @@ def texts_at(record: object, field: Field) -> Iterator[tuple[str, str]]:
         value, keys = todo.pop()
         if isinstance(value, bytes):  # from Parquet
             value = value.decode("utf-8", "surrogateescape")
-        if isinstance(value, list) and value:
+        if isinstance(value, Exception):  # from a line of JSON
+            yield "", f"Not valid JSON: {getattr(value, 'msg', 'nested too deeply')}."
+        elif isinstance(value, list) and value:
             todo += [(item, keys) for item in reversed(value)]
         elif isinstance(value, dict) and keys[:1] == ("*",):
             todo += [(item, keys[1:]) for item in reversed(value.values())]

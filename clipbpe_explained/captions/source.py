@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..io import BAD_BYTE, check_encoding, flaw_in
-from ..limits import check_choice, check_count
+from ..limits import check_choice, check_count, check_type
 
 FORMATS = ("txt", "csv", "tsv", "jsonl", "json", "parquet", "tar")
 NO_SEPARATOR = "\x1f"
@@ -57,7 +57,11 @@ class Options:
         if self.encoding is not None:
             check_encoding(self.encoding)
         if self.separator is not None:
-            self.separator = _separator(self.separator)
+            given = check_type("separator", self.separator, str, "one character")
+            self.separator = SEPARATORS.get(given.lower(), given.replace("\\t", "\t"))
+            if len(self.separator) != 1 or self.separator in '"\r\n':
+                names = ", ".join(SEPARATORS)
+                raise InputError(f"separator must be one character or {names}, not {given!r}.")
         if self.header is not None:
             self.header = check_count("header", self.header)
         if self.extension is not None:
@@ -73,22 +77,12 @@ class Options:
                 raise InputError(f"{reason}, so --{name.replace('_', '-')} does not apply.")
 
 
-def _separator(given: object) -> str:
-    if isinstance(given, str):
-        mark = SEPARATORS.get(given.lower(), given.replace("\\t", "\t"))
-        if len(mark) == 1 and mark not in '"\r\n':
-            return mark
-    raise InputError(
-        f"separator must be one character, or one of {', '.join(SEPARATORS)}, not {given!r}."
-    )
-
-
 @dataclass
 class Log:
     """What the readers have to tell. It is complete once every caption has been read."""
 
-    read_as: Counter[str] = field(default_factory=Counter)
-    """The ways in which files were read, in a few words each."""
+    ways: list[str] = field(default_factory=list)
+    """How each file or folder was read, in a few words."""
     notes: list[str] = field(default_factory=list)
     """What was assumed, left out or odd."""
     left_out: Counter[str] = field(default_factory=Counter)
@@ -99,9 +93,6 @@ class Log:
     """How far reading has got, and how far it will go (0 if that is not known)."""
     about: str = ""
     """Among several files, the one that is being read."""
-
-    def say_how(self, how: str) -> None:
-        self.read_as[how] += 1
 
     def note(self, note: str) -> None:
         self.notes.append(f"{self.about}: {note}" if self.about else note)

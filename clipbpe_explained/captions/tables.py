@@ -301,14 +301,14 @@ def table_captions(file: TextFile, options: Options, log: Log, *, tabs: bool) ->
     if not filled:
         if options.header:
             raise ColumnError(f"it ends before line {options.header}, so that is not the header.")
-        log.say_how("an empty table")
+        log.ways.append("an empty table")
         return
 
     cuts = [_Cut(filled[:LAYOUT_LINES], mark, options.quotes) for mark in marks]
     if tabs and cuts[0].fits:
         cuts = cuts[:1]
     layout = _find_layout(cuts, options)
-    log.say_how(str(layout))
+    log.ways.append(str(layout))
     log.has_header |= layout.has_header
     if options.header is None and not layout.has_header:
         log.note("The first row was read as a text. If it is a header, use --header 1.")

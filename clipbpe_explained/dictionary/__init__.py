@@ -12,8 +12,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self, TextIO
 
-from ..captions.reader import Captions
-from ..captions.source import Options
+from ..captions import Captions, Options
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.model import Model
 from ..engine.route import Route

@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import data
-from ..captions.reader import Captions
-from ..captions.source import Options
+from ..captions import Captions, Options
 from ..engine.composed import ComposedTokenizer
 from ..errors import InputError
 from ..io import MadeFromFiles, PathLike, keeping_inputs, progress_bar, read_text

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
-from ..auditing.report import Audit, Finding, Place
+from ..auditing import Audit, Finding, Place
 from ..wording import count, shorten
 from . import html, to_html, view
 from .blocks import Bar, Block, Cell, left_out, section, table

@@ -18,7 +18,7 @@ from screens import COMMAND, Page, clipbpe, flat, on_terminal
 from texts import HOSTILE, awkward_text
 
 import clipbpe_explained as bpe
-from clipbpe_explained.auditing import words as audit_words
+from clipbpe_explained import auditing
 from clipbpe_explained.wordpiece import BertTokenizer
 from clipbpe_explained.writing_systems import scripts_of
 
@@ -119,7 +119,7 @@ def test_scripts(report, original):
 
 
 def test_forgetting_rare_words_keeps_the_totals(original, monkeypatch):
-    monkeypatch.setattr(audit_words, "ROOM", 600)
+    monkeypatch.setattr(auditing, "ROOM", 600)
     texts = [f"firecracker zq{a}x{b}" for a in "abcdefgh" for b in "abcdefgh"]
     found = bpe.audit(texts)
     assert found.scripts[0].tokens == len(original.encode(" ".join(texts)))

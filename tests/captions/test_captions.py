@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import clipbpe_explained as bpe
 from clipbpe_explained import io as lines
-from clipbpe_explained.captions.reader import Captions
+from clipbpe_explained.captions import Captions
 
 TEXTS = ["a café, at night", "NA", "007", '"OPEN" on a sign; lit', "it’s\ntwo lines", "null"]
 

@@ -16,8 +16,7 @@ from screens import flat, on_terminal
 
 import clipbpe_explained as bpe
 from clipbpe_explained import io as decoding
-from clipbpe_explained.captions import json_files
-from clipbpe_explained.captions.reader import Captions
+from clipbpe_explained.captions import Captions, nested
 
 A, B = TEXTS = ["a red fox, at night", "a café asleep"]
 
@@ -81,7 +80,7 @@ DOCUMENTS = {
 def test_json_documents(shape, indent, streamed, monkeypatch):
     if streamed:
         monkeypatch.setattr(decoding, "BLOCK", 7)
-        monkeypatch.setattr(json_files, "LARGE", 90)
+        monkeypatch.setattr(nested, "LARGE", 90)
     document, column = DOCUMENTS[shape]
     assert texts(save("a.json", json.dumps(document, indent=indent)), column) == TEXTS
 
@@ -118,8 +117,8 @@ def test_a_dotted_path_in_json_lines():
 
 
 def test_parquet():
-    nested = [[{"raw": A}, {"raw": B}], None]
-    name = parquet("a.parquet", url=["x", "y"], TEXT=TEXTS, sentences=nested, score=[1, 2])
+    lists = [[{"raw": A}, {"raw": B}], None]
+    name = parquet("a.parquet", url=["x", "y"], TEXT=TEXTS, sentences=lists, score=[1, 2])
     assert texts(name) == texts(name, 2) == TEXTS
     assert texts(name, "sentences.raw") == [*TEXTS, "The text is empty."]
     with pytest.raises(bpe.Error, match=r"'url', 'TEXT', 'sentences.raw'\."):

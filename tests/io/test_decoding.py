@@ -8,7 +8,7 @@ import pytest
 from screens import clipbpe, flat, on_terminal
 
 import clipbpe_explained as bpe
-from clipbpe_explained.captions.reader import Captions
+from clipbpe_explained.captions import Captions
 from clipbpe_explained.dictionary import Dictionary
 from clipbpe_explained.io import read_text
 from clipbpe_explained.wordpiece import TokenizedCorpus, Vocab

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing, suppress
 
-from ...captions.reader import Captions
+from ...captions import Captions
 from ...engine.composed import ComposedTokenizer
 from ...errors import Error, InputError
 from ...io import progress_bar

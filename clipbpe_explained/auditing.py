@@ -1,27 +1,28 @@
-"""What a tokenizer makes of a whole dataset."""
+"""What a tokenizer makes of a whole dataset, found in a bounded amount of memory."""
 
+import csv
 import heapq
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import nullcontext, suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from ..captions.reader import Captions, Source
-from ..captions.source import Caption
-from ..engine.composed import ComposedTokenizer
-from ..errors import Error
-from ..io import PathLike, keeping_inputs, progress_bar
-from ..limits import check_count
-from ..loading.choosing import Choice, as_tokenizer
-from ..stages.clean import Changes
-from ..stages.decode import decoded_text
-from ..traces.trace import Trace
-from ..wording import INVISIBLE, character_name, code_point, count, shorten
-from .report import Audit, BadRow, Example, Finding, LongText, RowWriter, csv_rows
-from .words import WordIds, WordTally
+from .captions import Caption, Captions, Source
+from .engine.composed import ComposedTokenizer
+from .errors import Error
+from .explain.why import why_of
+from .io import MadeFromFiles, PathLike, keeping_inputs, new_file, progress_bar
+from .limits import check_count
+from .loading.choosing import Choice, as_tokenizer
+from .records import Showable, door, record
+from .stages.clean import Changes
+from .stages.decode import decoded_text
+from .traces.trace import Trace
+from .wording import INVISIBLE, character_name, code_point, count, shorten, visible
+from .writing_systems import scripts_of
 
 LISTED = 100
 """How many long texts and bad rows the report lists. The CSV file has every one."""
@@ -31,6 +32,177 @@ SHOWN = 5_000
 ROUTINE = {"lower", "strip", "collapse_whitespace", "plain_spaces", "space_ideographs"}
 ROUTINE |= {"add_prefix_space", "strip_beside_added_token"}
 """Changes of case and spacing, which nearly every text has."""
+ROOM = 5_000_000
+"""In characters, where each different word counts for 25 more than it has."""
+LONGEST_WORD = 200
+
+WordIds = tuple[str, Sequence[int]]
+Key = tuple[str, int]
+"""A word, and how many tokens it takes."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a text starts. For an iterable, `file` is empty and `line` counts its items from 1."""
+
+    file: str
+    line: int
+    key: str = field(default="", kw_only=True)
+    """Its member's name in a tar archive, or the way to its record in a JSON document."""
+
+
+@dataclass(frozen=True)
+class LongText(Place):
+    """A text over the limit, and the end of it that the model never reads."""
+
+    text: str
+    tokens: int
+    lost: str
+    """As it was typed, up to 5,000 characters."""
+
+
+@dataclass(frozen=True)
+class CostlyWord(Place):
+    """A word that takes several tokens, and where it first occurs."""
+
+    word: str
+    count: int
+    tokens: int
+    """For each occurrence."""
+    pieces: tuple[str, ...]
+    why: str
+
+
+@dataclass(frozen=True)
+class Example(Place):
+    """A stretch of one text, and what cleaning made of it."""
+
+    text: str
+    after: str | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A kind of repair or an invisible character, how many texts have it, and the first of them."""
+
+    name: str
+    texts: int
+    examples: tuple[Example, ...]
+    effect: str = ""
+    """For a character: what the tokenizer does with it between two letters."""
+
+
+@dataclass(frozen=True)
+class ScriptCost(Place):
+    """The cleaned words of one script, without whitespace, and where the first of them is.
+
+    A word in two scripts counts under both names joined (`Han + Hiragana`), or as `Mixed`.
+    """
+
+    script: str
+    characters: int
+    tokens: int
+    tokens_per_character: float
+
+
+@dataclass(frozen=True)
+class BadRow(Place):
+    """A row that gave no text."""
+
+    text: str
+    problem: str
+
+
+@record
+class Audit(Showable, MadeFromFiles):
+    """What a tokenizer makes of many texts. The counts cover them all; the lists are bounded."""
+
+    view_module = "audit"
+    texts: int
+    tokens: int
+    """Without start and end tokens, and before anything is cut off."""
+    over_limit: int
+    changed: int
+    """Texts in which cleaning changed more than case and spacing."""
+    bad_rows: int
+    source: str
+    tokenizer: str
+    what_if: str
+    limit: int | None
+    """How many tokens of a text the model reads. None if the tokenizer does not say."""
+    lost_tokens: int
+    lengths: Mapping[int, int]
+    """For each length in tokens, how many texts have it."""
+    longest: tuple[LongText, ...]
+    """The 100 longest of the texts over the limit."""
+    costly_words: tuple[CostlyWord, ...]
+    """The 30 words that would save most tokens if they were one token."""
+    cleaning: tuple[Finding, ...]
+    invisible: tuple[Finding, ...]
+    scripts: tuple[ScriptCost, ...]
+    problems: tuple[BadRow, ...]
+    """The first 100 bad rows."""
+    notes: tuple[str, ...]
+    read_as: str = ""
+    """How the source was read, in a few words. Empty for an iterable of strings."""
+    unknown_tokens: int | None = None
+    """How many tokens are the unknown token. None if the tokenizer has none."""
+    unknown_rate: float | None = None
+    """The same, as a share of all tokens."""
+    unknown_texts: int = 0
+    unknown_words: tuple[Example, ...] = ()
+    """The first 100 different words that gave the unknown token."""
+    unreadable_rows: int = 0
+    """The bad rows that have a NUL, or bytes that are not valid in the file's encoding."""
+
+    def __repr__(self) -> str:
+        shown = "texts", "tokens", "over_limit", "changed", "bad_rows"
+        return f"Audit({', '.join(f'{name}={getattr(self, name)}' for name in shown)})"
+
+    def to_html(self) -> str:
+        """The whole report as one HTML document that needs no other file."""
+        return str(door("views.audit").document(self))
+
+    def save_html(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write `to_html()` to a file. One that the audit read is never replaced."""
+        self.inputs.protect(path)
+        with new_file(path, overwrite=overwrite) as file:
+            file.write(self.to_html())
+
+
+# The CSV file, with a row for each text.
+
+COLUMNS = "file line tokens lost_tokens lost cleaning invisible problem text key unknown_tokens"
+RowWriter = Callable[..., None]
+
+# Some spreadsheets start a new cell at each semicolon, whatever quotation marks are round it.
+_FORMULA = re.compile(r"""(?:^|;)(?=[ "]*+[-=+@＝＋－＠])""")
+
+
+def safe(text: str) -> str:
+    """`text` on one line, with an apostrophe before whatever a spreadsheet would calculate.
+
+    >>> safe("=1+1"), safe("a;@b\\nc")
+    ("'=1+1", "a;'@b‹LF›c")
+    """
+    plain = text.isascii() and text.isprintable()
+    return _FORMULA.sub(r"\g<0>'", text if plain else visible(text))
+
+
+@contextmanager
+def csv_rows(path: PathLike, *, overwrite: bool) -> Iterator[RowWriter]:
+    """Give a function that writes one row, from a caption and the other `COLUMNS` as keywords."""
+    columns = COLUMNS.split()
+
+    def write(caption: Caption, **others: object) -> None:
+        cells = map((caption._asdict() | others).get, columns)
+        writer.writerow([safe(cell) if cell and isinstance(cell, str) else cell for cell in cells])
+
+    with new_file(path, overwrite=overwrite) as file:
+        file.write("\ufeff")  # without it, Excel takes UTF-8 for Windows-1252
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        yield write
 
 
 def audit(
@@ -299,7 +471,7 @@ def cut_at(text: str, ids: list[int], limit: int, tokenizer: ComposedTokenizer) 
     Tracing is slow. So the quick route skips the words that fit, and only the next few characters
     are traced. Either must give the same `ids` as the whole text did.
 
-    >>> from ..engine.clip import default_tokenizer
+    >>> from .engine.clip import default_tokenizer
     >>> cut_at("A  FIRECRACKER", [320, 42806, 81, 7940], 2, default_tokenizer())
     8
     """
@@ -317,3 +489,83 @@ def cut_at(text: str, ids: list[int], limit: int, tokenizer: ComposedTokenizer) 
                     return start + Trace.run(part, tokenizer).tokens[wanted].span[0]
                 size *= 2
     return None
+
+
+@dataclass(slots=True)
+class _Seen:
+    file: str
+    line: int
+    key: str
+    count: int = 0
+    settled: int = 0
+    """How much of `count` has been added to the word's script."""
+
+
+class WordTally:
+    """When it is full it forgets the words that have cost least. The scripts stay exact."""
+
+    def __init__(self) -> None:
+        self.forgot = False
+        self._words: dict[Key, _Seen] = {}
+        self._used = 0
+        self._characters: Counter[str] = Counter()
+        self._tokens: Counter[str] = Counter()
+        self._first: dict[str, _Seen] = {}
+
+    def add(self, words: Iterable[WordIds], where: Caption) -> None:
+        for word, ids in words:
+            key = word, len(ids)
+            if (seen := self._words.get(key)) is None:
+                if self._used > ROOM:
+                    self._make_room()
+                seen = self._words[key] = _Seen(where.file, where.line, where.key)
+                self._used += len(word) + 25
+            seen.count += 1
+
+    def _make_room(self) -> None:
+        self._settle()
+        split = self._costliest(len(self._words))
+        self._words, self._used = {}, 0
+        for key, seen in split:
+            if self._used + len(key[0]) > ROOM // 4:
+                self.forgot = True
+            else:
+                self._words[key] = seen
+                self._used += len(key[0]) + 25
+
+    def _settle(self) -> None:
+        for (word, tokens), seen in self._words.items():
+            script, fresh = scripts_of(word), seen.count - seen.settled
+            self._characters[script] += fresh * len(word.lstrip(" ▁") or word)
+            self._tokens[script] += fresh * tokens
+            self._first.setdefault(script, seen)
+            seen.settled = seen.count
+
+    def _costliest(self, most: int) -> list[tuple[Key, _Seen]]:
+        split = [(key, seen) for key, seen in self._words.items() if key[1] > 1]
+        return heapq.nlargest(most, split, key=lambda item: (item[0][1] - 1) * item[1].count)
+
+    def scripts(self) -> Iterator[ScriptCost]:
+        self._settle()
+        for script, tokens in self._tokens.most_common():
+            first, size = self._first[script], self._characters[script]
+            rate = round(tokens / size, 3)
+            yield ScriptCost(first.file, first.line, script, size, tokens, rate, key=first.key)
+
+    def costly(self, most: int, tokenizer: ComposedTokenizer) -> Iterator[CostlyWord]:
+        for (word, tokens), seen in self._costliest(most):
+            shown, explained = shorten(word, LONGEST_WORD), _explain(word, tokens, tokenizer)
+            yield CostlyWord(
+                seen.file, seen.line, shown, seen.count, tokens, *explained, key=seen.key
+            )
+
+
+def _explain(word: str, tokens: int, tokenizer: ComposedTokenizer) -> tuple[tuple[str, ...], str]:
+    if len(word) > LONGEST_WORD:
+        return (), "It is too long to explain here."
+    with suppress(Error):
+        traced = Trace.run(word, tokenizer)
+        if len(traced.tokens) == tokens and traced.own_ids is None:
+            summary = why_of(traced, tokenizer).summary
+            return tuple(token.piece for token in traced.tokens), summary
+    return (), "Alone it is tokenized differently. Ask `why` about the whole text."

@@ -1,4 +1,4 @@
-"""The texts in JSON Lines, and in one JSON document of any size.
+"""The texts in records that may be nested: JSON Lines, one JSON document of any size, and Parquet.
 
 Python's `json` parses every value. A document is only cut into records here, so that it streams.
 """
@@ -7,13 +7,13 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain, count, groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..errors import DamagedFileError
-from ..io import NAME_THE_ENCODING, TextFile, flaw_in
+from ..errors import DamagedFileError, Error, InputError, MissingPackageError
+from ..io import NAME_THE_ENCODING, TextFile, flaw_in, opened
 from ..limits import MAX_ENCODE_CHARACTERS
 from ..wording import quote
-from .columns import Field, choose_field, fields_of, matches, nearest, texts_at, unclear
+from .columns import Field, choose_field, fields_of, matches, nearest, position, texts_at, unclear
 from .source import MEDIA_EXTENSION, Caption, Log, unreadable
 from .tables import peek
 
@@ -40,12 +40,7 @@ def looks_like_json(start: str) -> bool:
     return bool(re.match(r'(\[\s*)?\{\s*"[^"]*"\s*:|\[\s*"(\\.|[^"\\])*"\s*[,\]]', start))
 
 
-def is_json_value(line: str) -> bool:
-    """Whether a line could be a row of JSON Lines: an object, or a string in quotation marks."""
-    return line.startswith(("{", '"')) and not isinstance(parsed(line), Exception)
-
-
-def is_json_lines(start: str) -> bool:
+def _is_json_lines(start: str) -> bool:
     """Whether a file that starts like this has several lines with a value on each."""
     lines = [line for line in re.split("\n+", start, maxsplit=20)[:20] if line.strip()]
     whole = [not isinstance(parsed(line), Exception) for line in lines]
@@ -53,24 +48,31 @@ def is_json_lines(start: str) -> bool:
     return (len(lines) > 1 and whole[0]) or only_first_is_bad
 
 
-def json_texts(record: object, field: Field) -> Iterator[tuple[str, str]]:
-    """`texts_at`, for what `parsed` gave."""
-    if isinstance(record, Exception):
-        return iter([("", f"Not valid JSON: {getattr(record, 'msg', 'nested too deeply')}.")])
-    return texts_at(record, field)
+def json_captions(
+    file: TextFile, format: str, column: str | int | None, log: Log
+) -> Iterator[Caption]:
+    """The texts in JSON Lines or in one document. Either may be saved under the other's name."""
+    start = file.start.lstrip()
+    if _is_json_lines(start) or (format == "jsonl" and not re.match(r"\[|\{\s*\n", start)):
+        return _line_captions(file, column, log)
+    return _document_captions(file, column, log)
 
 
-def line_captions(file: TextFile, column: str | int | None, log: Log) -> Iterator[Caption]:
+def _line_captions(file: TextFile, column: str | int | None, log: Log) -> Iterator[Caption]:
     """The texts in JSON Lines. The first thousand lines decide the field."""
     sample, lines = peek(file.lines())
     fields = [field for field in fields_of([parsed(line) for _, line in sample[:1000]]) if field]
-    field = choose_field(fields, column) if fields else (str(column or "caption"),)
-    log.say_how(f"{quote('.'.join(field))} in JSON Lines" if fields else "JSON Lines of strings")
+    if fields:
+        field = choose_field(fields, column)
+        log.ways.append(f"{quote('.'.join(field))} in JSON Lines")
+    else:
+        field = (str(column or "caption"),)
+        log.ways.append("JSON Lines of strings")
     for number, line in lines:
         if bad := unreadable(file.name, number, line, file.encoding):
             yield bad
         elif line.strip():
-            for text, problem in json_texts(parsed(line), field):
+            for text, problem in texts_at(parsed(line), field):
                 yield Caption(file.name, number, line if problem else text, problem)
 
 
@@ -187,7 +189,7 @@ class _Document:
         return DamagedFileError(f"{self.file.name}, line {self.line}: {problem}")
 
 
-def document_captions(file: TextFile, column: str | int | None, log: Log) -> Iterator[Caption]:
+def _document_captions(file: TextFile, column: str | int | None, log: Log) -> Iterator[Caption]:
     """The texts in one document. Records that lie side by side are read as one table."""
     chosen: Field | None = None
     others: set[str] = set()  # the fields of records that gave nothing
@@ -212,7 +214,7 @@ def document_captions(file: TextFile, column: str | int | None, log: Log) -> Ite
         names = sorted(others | {"*"} if by_image_alone else others)
         raise unclear(names, column, " A dot goes between keys, and * is any key.")
     what = quote(".".join(chosen)) if chosen else "each string"
-    log.say_how(f"{what} in a JSON document")
+    log.ways.append(f"{what} in a JSON document")
 
 
 def _table_of(record: _Record) -> object:
@@ -253,3 +255,72 @@ def _captions_of(record: _Record, field: Field, file: TextFile) -> Iterator[Capt
     for text, problem in texts_at(record.value, field[len(record.keys) :]):
         shown = " ".join(record.written[:1000].split()) if problem else text
         yield Caption(file.name, record.line, shown, problem, key)
+
+
+# Parquet.
+
+
+def parquet_captions(path: str, column: str | int | None, log: Log) -> Iterator[Caption]:
+    """Only the one column is read, a thousand rows at a time. A row's number is its `line`."""
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise MissingPackageError(
+            f"{path}: reading Parquet needs pyarrow. Run `pip install pyarrow`."
+        ) from None
+    with opened(path) as file:
+        if not file.seekable():
+            raise InputError("Parquet cannot be read from a pipe. Name the file.")
+        try:
+            table = pyarrow.parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+            field = _chosen(table.schema_arrow, column)
+            log.ways.append(f"{quote('.'.join(field))} in a Parquet table (lines count its rows)")
+            log.done, log.size = 0, table.metadata.num_rows
+            for batch in table.iter_batches(1000, columns=[field[0]], use_threads=False):
+                cells = batch.column(field[0])
+                for cell in cells.cast(_as_bytes(cells.type)).to_pylist():
+                    log.done += 1
+                    for text, problem in texts_at({field[0]: cell}, field):
+                        bad = unreadable(path, log.done, text, "UTF-8")
+                        yield bad or Caption(path, log.done, text, problem)
+        except (Error, MemoryError):
+            raise
+        except (pyarrow.ArrowException, OSError, ValueError, KeyError) as error:
+            raise DamagedFileError(f"{path}: not a sound Parquet file ({error}).") from None
+
+
+def _chosen(schema: Any, column: str | int | None) -> Field:
+    """The field that `column` means. One with the right name and no texts is not passed over."""
+    if isinstance(column, int):
+        column = schema.names[position(column, len(schema))]
+    fields = dict(leaf for each in schema for leaf in _leaves(each.type, (each.name,)))
+    texts = [field for field, is_text in fields.items() if is_text]
+    if not texts or (nearest(fields, column) and not nearest(texts, column)):
+        advice = " These are the columns that hold strings." if texts else " None holds strings."
+        raise unclear([".".join(field) for field in texts or fields], None, advice)
+    return choose_field(texts, column)
+
+
+def _leaves(kind: Any, field: Field) -> Iterator[tuple[Field, bool]]:
+    """The way to each plain value inside a column of this type, and whether it can be a text."""
+    from pyarrow import types
+
+    if types.is_struct(kind):
+        for inner in kind:
+            yield from _leaves(inner.type, (*field, inner.name))
+    elif hasattr(kind, "value_type") and not types.is_map(kind):  # a list, or repeated values
+        yield from _leaves(kind.value_type, field)
+    else:
+        yield field, bool(re.fullmatch(r"(large_)?(string|binary)(_view)?|null", str(kind)))
+
+
+def _as_bytes(kind: Any) -> Any:
+    """The type with bytes for its strings, and nothing else, so that no cell fails to convert."""
+    import pyarrow
+
+    if pyarrow.types.is_struct(kind):
+        kept = [each for each in kind if any(is_text for _, is_text in _leaves(each.type, ()))]
+        return pyarrow.struct([(each.name, _as_bytes(each.type)) for each in kept])
+    if pyarrow.types.is_nested(kind):
+        return pyarrow.large_list(_as_bytes(kind.value_type))
+    return pyarrow.large_binary()

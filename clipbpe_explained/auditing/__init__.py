@@ -1,1 +1,0 @@
-"""Reading caption sets, and what a tokenizer makes of them."""
