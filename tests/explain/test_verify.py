@@ -13,7 +13,7 @@ from screens import flat, on_terminal
 
 import clipbpe_explained as bpe
 from clipbpe_explained.explain.verify import cases
-from clipbpe_explained.explain.verify.diagnosis import diagnose
+from clipbpe_explained.explain.verify.diagnosis import Examination
 from clipbpe_explained.stages.bytes import spell
 
 # The mistake, its stage, and words of the slip. With none, no slip of ours is that mistake.
@@ -159,7 +159,8 @@ def test_own_texts_are_tried(original, tmp_path):
 
 
 def test_the_first_merge_that_their_result_rules_out_is_marked(tok):
-    failure = diagnose("firecracker", [tok.vocab["fire"], tok.vocab["cracker</w>"]], tok)
+    replies = {"firecracker": [tok.vocab["fire"], tok.vocab["cracker</w>"]]}
+    [failure] = Examination(tok, replies.get).failures(["firecracker"])
     assert (failure.stage, failure.not_taken.pair) == ("merge", ("re", "c"))
     [failure] = verified("clip", "rank 0").failures
     assert (failure.text, failure.not_taken.pair) == ("ing", ("i", "n"))

@@ -28,8 +28,6 @@ def merge(symbols, ranks, slips):
         best = min(pairs, key=ranks.get)
         if "leftmost pair" in slips:
             best = pairs[0]
-        if "highest rank" in slips:
-            best = max(pairs, key=ranks.get)
         if "stops at rank 0" in slips and not ranks[best]:
             break
         step = -1 if "right to left" in slips else 1

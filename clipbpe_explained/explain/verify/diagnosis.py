@@ -202,8 +202,3 @@ def _skeleton(data: bytes) -> str:
     """A text without anything that cleaning is known to change: case, accents, spaces, controls."""
     text = unicodedata.normalize("NFKD", data.decode(errors="backslashreplace")).casefold()
     return regex.sub(r"[\p{M}\p{Z}\p{C}]", "", text)
-
-
-def diagnose(text: str, got: list[int], tokenizer: ComposedTokenizer) -> Failure:
-    """The fault behind one wrong result, for a `text` that is already as short as it can be."""
-    return Examination(tokenizer, {text: got}.get).failures([text])[0]

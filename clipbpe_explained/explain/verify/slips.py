@@ -19,7 +19,6 @@ from ...engine.parts.framing import Framing
 from ...engine.parts.merges import Merges
 from ...engine.parts.splitting import AT_WHITESPACE, Splitting
 from ...errors import Error
-from ...records import Pair
 from ...stages.clean import collapse_whitespace
 from ...stages.merge import join
 from ..prompts import ports
@@ -237,17 +236,14 @@ def _by_rank(rules: Merges, symbols: Symbols, below: int | None = None) -> Symbo
     return merged(symbols, ranks, one_place=rules.one_place, prefix=rules.spelling.prefix)
 
 
-def _choosing(choose: Callable[..., Pair | None], rules: Merges, symbols: Symbols) -> Symbols:
-    """Merging, in which `choose` picks from the rank of each pair that has a rule."""
+def _badly_chosen(rules: Merges, symbols: Symbols, *, leftmost: bool) -> Symbols:
+    """Merging that takes the `leftmost` pair with a rule, or else gives up at rank 0."""
     while ranks := {pair: rules.ranks[pair] for pair in pairwise(symbols) if pair in rules.ranks}:
-        if (pair := choose(ranks)) is None:
+        pair = next(iter(ranks)) if leftmost else min(ranks, key=ranks.__getitem__)
+        if not (leftmost or ranks[pair]):
             break
         symbols, _ = join(symbols, pair)
     return symbols
-
-
-def _unless_zero(ranks: dict[Pair, int]) -> Pair | None:
-    return min(ranks, key=ranks.__getitem__) if all(ranks.values()) else None
 
 
 def _longest_match(rules: Merges, symbols: Symbols) -> Symbols:
@@ -262,11 +258,6 @@ def _longest_match(rules: Merges, symbols: Symbols) -> Symbols:
 
 _MERGING: dict[str, Callable[[Merges, Symbols], Symbols]] = {
     "It takes the longest entry that fits, and does not follow the ranks.": _longest_match,
-    "It merges the leftmost pair that has a rule, whatever its rank.": partial(
-        _choosing, lambda ranks: next(iter(ranks))
-    ),
-    "It merges the pair of highest rank, not lowest.": partial(
-        _choosing, lambda ranks: max(ranks, key=ranks.get)
-    ),
-    "It stops at the rule of rank 0. Is 0 taken for false?": partial(_choosing, _unless_zero),
+    "It merges the leftmost pair, whatever its rank.": partial(_badly_chosen, leftmost=True),
+    "It stops at the rule of rank 0. Is 0 taken for false?": partial(_badly_chosen, leftmost=False),
 }
