@@ -17,7 +17,7 @@ from .typed import read_rule
 
 
 @dataclass(frozen=True)
-class Parting:
+class RuleParting:
     """Where someone's rules part from ours."""
 
     summary: str
@@ -46,7 +46,9 @@ def their_rules(given: Any, spelling: Spelling) -> list[Pair]:
     return rules
 
 
-def find_parting(theirs: list[Pair], ties: Ties, new_counts: Callable[[], PairCounts]) -> Parting:
+def find_parting(
+    theirs: list[Pair], ties: Ties, new_counts: Callable[[], PairCounts]
+) -> RuleParting:
     """Train with each tie rule for as long as it learns `theirs`."""
 
     def shared(rule: Ties) -> int:
@@ -54,7 +56,7 @@ def find_parting(theirs: list[Pair], ties: Ties, new_counts: Callable[[], PairCo
         return len([*takewhile(lambda each: each[0] == each[1].pair, both)])
 
     if (rank := shared(ties)) == len(theirs):
-        return Parting(f"Your {count(rank, 'rule')} and ours are the same.", None)
+        return RuleParting(f"Your {count(rank, 'rule')} and ours are the same.", None)
     counts = new_counts()
     for pair in theirs[:rank]:
         counts.merge(pair)
@@ -65,12 +67,12 @@ def find_parting(theirs: list[Pair], ties: Ties, new_counts: Callable[[], PairCo
         summary += f" We take {quote_rule(ours.pair, alphabet)}, which occurs {ours.count:,}."
     if not ours or times != ours.count:
         advice = "That is no tie. Check how you cut the text into words, and count pairs."
-        return Parting(f"{summary} {advice}", rank)
+        return RuleParting(f"{summary} {advice}", rank)
     reach = {rule: shared(rule) for rule in Ties}
     best = max(reach, key=reach.__getitem__)
     if reach[best] == rank:
-        return Parting(f"{summary} That is a tie, which no known rule breaks so.", rank, True)
+        return RuleParting(f"{summary} That is a tie, which no known rule breaks so.", rank, True)
     gives = f"gives the first {reach[best]:,} of your {count(len(theirs), 'rule')}"
     if reach[best] == len(theirs):
         gives = "gives all your rules"
-    return Parting(f"{summary} That is a tie, and the rule {best} {gives}.", rank, True, best)
+    return RuleParting(f"{summary} That is a tie, and the rule {best} {gives}.", rank, True, best)

@@ -24,7 +24,7 @@ from ..stages.bytes import utf8
 from ..stages.ids import END, START
 from .counts import PairCounts
 from .learn import Ties, TrainStep, learn
-from .parting import Parting, find_parting, their_rules
+from .parting import RuleParting, find_parting, their_rules
 
 PRACTICE = Path(data.__file__).with_name("practice.txt")
 
@@ -95,7 +95,7 @@ class Training(Showable, MadeFromFiles):
     characters: str = field(default="", repr=False)
     """The alphabet of a plain run: the characters that its corpus has."""
     pattern: str | None = field(default=None, repr=False, metadata=IMPLIED)
-    parting: Parting | None = field(default=None, repr=False, metadata=IMPLIED)
+    parting: RuleParting | None = field(default=None, repr=False, metadata=IMPLIED)
     """Where the rules given as `against` part from these."""
 
     @property

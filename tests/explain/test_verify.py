@@ -143,7 +143,7 @@ def test_a_waived_stage_does_not_count_but_the_others_do():
 
 def test_a_slip_that_fits_one_text_by_chance_is_not_named(tok):
     """Without one rule, `##` splits as it would if all rules that start with # were skipped."""
-    [failure] = bpe.verify(tok.without(("#", "#</w>")).encode, entries=0, texts="#:").failures
+    [failure] = bpe.verify(tok.without(("#", "#</w>")).encode, entries=0).failures
     assert (failure.text, failure.stage, failure.slip) == ("##", "merge", "")
 
 

@@ -111,8 +111,9 @@ class Examination:
         fitting.sort(key=lambda slip: -sum(explains(slip, other) for other in self.wrong[:1000]))
         for slip in fitting:
             fixed = dict.fromkeys(other for other in self.wrong if explains(slip, other))
-            # A slip may fit by chance. A true one spoils only texts on which two faults cancel.
-            allowed = len(fixed) // 20
+            # A slip may fit by chance. A true one spoils no right text, but for the few on which
+            # two faults cancel, as when a pattern drops what cleaning should have removed.
+            allowed = len(fixed) // 20 if slip.stage == "clean" else 0
             spoiled = {*islice((t for t in self.right if not explains(slip, t)), allowed + 1)}
             if len(spoiled) <= allowed:
                 self.imitation = slip.imitation

@@ -27,7 +27,7 @@ BY_HAND = (
         "a\u00a0\u3000\u2028b",
     ),
     *("a\x00b", "a\x0bb", "a\x85b", "\ufeffa", "a\u200bb", "a\u00adb", "\x1b[31ma", "\ufffd"),
-    *("&amp;", "&#65;", "&rsquo;", "a&region", "<&amp;", "<&amp;amp;", "<&amp;amp;amp;"),
+    *("&amp;", "&#65;", "&rsquo;", "a&region", "<&amp;", "<&amp;amp;", "<&amp;amp;amp;", "#:"),
 )
 EVERY_BYTE = (*range(0x100), *range(0x100, 0x800, 0x40), 0x905, *range(0x1000, 0x10000, 0x1000))
 PLANES = 0x10000, 0x40000, 0x80000, 0xC0000, 0x100000
