@@ -14,8 +14,7 @@ from ..engine.parts.spelling import MissingByte
 from ..errors import InputError
 from ..io import PathLike
 from ..limits import MAX_TRACE_CHARACTERS, check_text
-from ..loading.choosing import Choice, as_tokenizer
-from ..loading.recognise import load_all
+from ..loading.choosing import Choice, all_in
 from ..records import Showable, Span, door, record
 from ..stages.clean import CleanStep
 from ..stages.decode import decoded_text
@@ -166,7 +165,7 @@ def compare(text: str, tokenizers: Several) -> Comparison:
 
 def named_tokenizers(tokenizers: Several) -> Iterator[tuple[str, ComposedTokenizer]]:
     """Each tokenizer, with a name that none of the others has."""
-    if isinstance(tokenizers, str | os.PathLike) and len(pipeline := _opened(tokenizers)) > 1:
+    if isinstance(tokenizers, str | os.PathLike) and len(pipeline := all_in(tokenizers)) > 1:
         tokenizers = pipeline
     is_one = isinstance(tokenizers, str | bytes | ComposedTokenizer)  # a dictionary is iterable
     if is_one or not isinstance(tokenizers, Iterable):
@@ -177,18 +176,11 @@ def named_tokenizers(tokenizers: Several) -> Iterator[tuple[str, ComposedTokeniz
         labelled = [("", choice) for choice in tokenizers]
     uses: Counter[str] = Counter()
     for label, choice in labelled:
-        found = _opened(choice)
+        found = all_in(choice)
         for part, tokenizer in found.items():
             name = f"{label} {part}".strip() if len(found) > 1 else str(label) or tokenizer.name
             uses[name] += 1
             yield f"{name} ({uses[name]})" if uses[name] > 1 else name, tokenizer
-
-
-def _opened(choice: Choice) -> Mapping[str, ComposedTokenizer]:
-    """The tokenizer that `choice` stands for or, for a pipeline, all of them."""
-    if isinstance(choice, str | os.PathLike) and choice != "clip":
-        return load_all(choice)
-    return {"": as_tokenizer(choice)}
 
 
 def _read(text: str, name: str, tokenizer: ComposedTokenizer) -> Reading:

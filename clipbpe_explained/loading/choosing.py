@@ -31,3 +31,12 @@ def as_tokenizer(choice: Choice) -> ComposedTokenizer:
 
     loaded: ComposedTokenizer = load(choice)
     return loaded
+
+
+def all_in(choice: Choice) -> dict[str, ComposedTokenizer]:
+    """The tokenizer that `choice` stands for or, for a pipeline, all of them by their names."""
+    if not isinstance(choice, str | os.PathLike) or choice == "clip":
+        return {"": as_tokenizer(choice)}
+    from .recognise import load_all
+
+    return load_all(choice)

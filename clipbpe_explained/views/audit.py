@@ -10,8 +10,8 @@ from ..auditing import Audit, Finding, Place
 from ..wording import count, shorten
 from . import html, to_html, view
 from .blocks import Bar, Block, Cell, left_out, section, table
-from .cleaning import FIXES
 from .sentences import code, dim, say, strong
+from .steps import FIXES
 from .tokens import note_list, prose, what_if_warning
 
 PlacedRow = tuple[Place, Sequence[Cell]]

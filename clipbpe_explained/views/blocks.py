@@ -1,6 +1,6 @@
 """The few shapes that every view is built from, and their colours. Their strings are plain text."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..wording import count
@@ -112,8 +112,14 @@ Block = Sentence | Strip | Table | Forest | CodeBlock | Section
 
 
 def section(*blocks: Block | None, title: str = "", closed: bool = False) -> Section:
-    """A section of those blocks that are not None."""
-    return Section(tuple(block for block in blocks if block is not None), title, closed)
+    """A section of those blocks that are not None. One with no title gives only its contents."""
+    flat: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Section) and not block.title:
+            flat += block.blocks
+        elif block is not None:
+            flat.append(block)
+    return Section(tuple(flat), title, closed)
 
 
 def more(*blocks: Block | None, title: str) -> Section | None:
@@ -143,6 +149,15 @@ def shortened(block: Block) -> Block:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Table:
     return Table(tuple(headers), tuple(map(tuple, rows)))
+
+
+def wrapped(widths: Sequence[float], gap: float, room: float) -> Iterator[slice]:
+    """Cut things of these `widths` into rows that have this much `room`."""
+    start = 0
+    for end in range(1, len(widths) + 1):
+        if end == len(widths) or sum(widths[start : end + 1]) + gap * (end - start) > room:
+            yield slice(start, end)
+            start = end
 
 
 # Anything that can be long is cut short by one of these, which say how much they left out.

@@ -10,8 +10,8 @@ from ..wording import code_points, count, shorten, token_text
 from . import describe, view
 from .blocks import Bar, Block, Cell, Chip, fold, folded_strip, folded_table, section
 from .sentences import Run, code, dim, say, spaced, strong
+from .steps import STAGE_VIEWS, each
 from .tokens import id_cell, prose, what_if_warning
-from .trace import STAGE_VIEWS, each
 
 
 def note_lines(notes: Sequence[Note]) -> Block:

@@ -16,9 +16,9 @@ from . import view
 from .blocks import WINNER_TONE, Block, Cell, folded_table, not_shown, section
 from .sentences import Sentence, code, dim, say, some, strong
 from .stepping import StepFrame, Tile, frames, tiles_so_far, token_tiles
+from .steps import STAGE_VIEWS, per_word
 from .svg import Figure, line, rectangle, stack, text, text_width
 from .tokens import answer, prose, tiles, token_strip
-from .trace import STAGE_VIEWS, per_word
 
 ROWS = "Each row takes one more character, and marks the piece that wins there, with its score."
 COLOURS = "Blue is the best path. During the search, orange is the piece that has just won."

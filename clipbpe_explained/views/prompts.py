@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ..explain.prompts.budget import Budget, Cost, PipelineBudget
 from ..explain.prompts.diff import AlignedTokens, TextDiff
-from ..explain.prompts.ports import VERSIONS, Port, Ports
+from ..explain.prompts.ports import VERSIONS, Port, Ports, full_name
 from ..explain.prompts.webui import CHUNK, LONG_RUN, Ending, WebUiBudget
 from ..stages.frame import CONTEXT_LENGTH
 from ..stages.ids import Origin, Token
@@ -18,6 +18,13 @@ from .tokens import MAX_TOKENS, answer, chat_table, id_text, legend, note_list, 
 LABEL = 8
 """The most characters in a slot. The tables below have every word in full."""
 COSTLIEST = 5
+ENDINGS = {
+    Ending.BREAK: "BREAK ends it.",
+    Ending.FULL: "It is full.",
+    Ending.COMMA: "It was full, so it ends at its last comma, and passes {spare} on to the next.",
+    Ending.RUN: f"The next run does not fit. It has under {LONG_RUN} tokens, so it moves whole.",
+    Ending.TEXT: "The prompt ends here, with {spare} to spare.",
+}
 
 
 def _slots(budget: Budget) -> Block:
@@ -113,23 +120,6 @@ def _weighted(tokens: Sequence[Token], weights: Sequence[float]) -> Sentence:
     return listed(parts, " ")
 
 
-def _ending(result: WebUiBudget, number: int) -> str:
-    size = len(result.chunks[number])
-    match result.endings[number]:
-        case Ending.BREAK:
-            return "BREAK ends it."
-        case Ending.FULL:
-            return "It is full."
-        case Ending.COMMA:
-            moved = count(CHUNK - size, "token")
-            moved += " after that moves" if CHUNK - size == 1 else " after that move"
-            return f"It was full, so it ends at its last comma, and the {moved} on."
-        case Ending.RUN:
-            return f"The next run does not fit. It has under {LONG_RUN} tokens, so it moves whole."
-        case Ending.TEXT:
-            return f"The prompt ends here, with room for {CHUNK - size} more."
-
-
 def counter_line(result: WebUiBudget) -> Sentence:
     """The count in a few words, for the explorer."""
     size = f"{count(result.used, 'token')} in {count(len(result.chunks), 'chunk')}"
@@ -147,9 +137,10 @@ def counter_line(result: WebUiBudget) -> Sentence:
 def _webui_budget(result: WebUiBudget) -> Block:
     def chunk(number: int) -> Block:
         tokens, weights = result.chunks[number], result.weights[number]
+        ending = ENDINGS[result.endings[number]].format(spare=count(CHUNK - len(tokens), "token"))
         return section(
             _weighted(tokens, weights) if tokens else None,
-            say(dim(_ending(result, number))),
+            say(dim(ending)),
             title=f"Chunk {number + 1}: {count(len(tokens), 'token')}",
         )
 
@@ -233,11 +224,12 @@ def _port(port: Port, result: Ports) -> Block:
     twin = next(other for other in result.ports if other.ids == port.ids)
     has_new_row = next(other for other in result.ports if other.row == port.row) is port
     if not port.row:
-        title = f"{port.full_name}: fails"
+        outcome = "fails"
     elif twin is port:
-        title = f"{port.full_name}: {count(len(port.ids), 'token')}"
+        outcome = count(len(port.ids), "token")
     else:
-        title = f"{port.full_name}: the same ids as {twin.full_name}"
+        outcome = f"the same ids as {full_name(twin.name)}"
+    title = f"{full_name(port.name)}: {outcome}"
     if not has_new_row and not port.differences:  # there would be nothing to unfold
         return say(strong(title))
     return section(

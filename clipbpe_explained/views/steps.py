@@ -1,24 +1,49 @@
-"""Views of the stages' records: bytes, pairs, ids, the model's row, and the way back to text.
+"""Views of CLIP's stages, in their order: all of a stage's records together, and each alone."""
 
-Cleaning and merging have files of their own. Importing this one registers their views too.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 
 from ..engine.composed import OwnIds
 from ..engine.parts.spelling import MissingByte
 from ..records import Step
 from ..stages.bytes import CharacterBytes
+from ..stages.clean import Cleaned, CleanStep
 from ..stages.decode import DecodeBytes, Decoded, DecodeId
 from ..stages.frame import Frame
+from ..stages.helpers.spans import Edit
 from ..stages.ids import FIRST_RULE_ID, Origin, Token
+from ..stages.merge import MergeStop
 from ..stages.pairs import AdjacentPair
-from ..wording import character_name, code_point, count, hex_bytes, token_text
-from . import cleaning, merging, view  # noqa: F401
-from .blocks import Block, Cell, Chip, folded_strip, folded_table, section, table
-from .sentences import code, dim, listed, say, some, strong
+from ..stages.split import Dropped, Word
+from ..traces.trace import Steps, WordTrace
+from ..wording import character_name, code_point, count, hex_bytes, shorten, token_text
+from . import describe, view
+from .blocks import Block, Cell, Chip, fold, folded_strip, folded_table, section, table
+from .merging import forest, merge_table
+from .sentences import Run, Sentence, code, dim, listed, say, some, spaced, strong
 from .tokens import id_cell, rule
+
+MAX_WORDS = 12
+
+
+def each(steps: Sequence[Step], limit: int = 40) -> Block:
+    """The records one after another, each in its own view."""
+    return fold(steps, limit, "step", describe)
+
+
+def per_word(source: Steps, draw: Callable[[Steps], Block]) -> Block:
+    """A titled section for each distinct word."""
+    if isinstance(source, WordTrace) or not source.words:
+        return draw(source)
+
+    def titled(word: WordTrace) -> Block:
+        pieces = count(len(word.tokens), "token")
+        return section(draw(word), title=f"{shorten(word.text, 30)} → {pieces}")
+
+    first: dict[str, WordTrace] = {}
+    for word in source.words:
+        first.setdefault(word.text, word)
+    return fold([*first.values()], MAX_WORDS, "word", titled)
 
 
 @view.register
@@ -28,13 +53,138 @@ def _any_step(step: Step) -> Block:
     return section(say(strong(type(step).__name__)), table(("", ""), rows))
 
 
-def byte_table(steps: Sequence[CharacterBytes]) -> Block:
+@view.register
+def _one_row(step: CharacterBytes | Token | DecodeId) -> Block:
+    """These are rows of their stage's table, even when they are alone."""
+    return STAGE_VIEWS[step.stage](Steps((step,)))
+
+
+FIXES = {
+    "unescape_html": "ftfy decoded an HTML entity",
+    "fix_encoding": "ftfy repaired mojibake",
+    "decode_inconsistent_utf8": "ftfy repaired mojibake in part of the line",
+    "fix_c1_controls": "ftfy read a control code as Windows-1252",
+    "fix_latin_ligatures": "ftfy took a ligature apart",
+    "fix_character_width": "ftfy gave characters their usual width",
+    "uncurl_quotes": "ftfy straightened quotation marks",
+    "fix_line_breaks": "ftfy made line breaks plain",
+    "fix_surrogates": "ftfy joined or replaced surrogates",
+    "remove_terminal_escapes": "ftfy removed terminal codes",
+    "remove_control_chars": "ftfy removed control characters",
+    "normalize": "characters took their standard form (NFC)",
+    "fix_text": "ftfy made another repair",
+    "decode_entities": "html.unescape decoded an entity",
+    "strip": "whitespace left the ends",
+    "collapse_whitespace": "each run of whitespace became one space",
+    "lower": "capitals became lower case",
+    "strip_beside_added_token": "an added token swallowed the whitespace beside it",
+    "add_prefix_space": "a space was put in front",
+    "plain_spaces": "other whitespace became a plain space",
+    "delete_controls": "control and invisible format characters were deleted",
+    "space_ideographs": "each CJK ideograph got a space on either side",
+    "decompose": "characters were taken apart (NFD)",
+    "delete_accents": "accents and other non-spacing marks were deleted",
+}
+
+BRANCHES = {
+    "special": "a special token's spelling",
+    "contraction": "one of 's 't 're 've 'm 'll 'd",
+    "letters": "a run of letters",
+    "number": "one digit or other number sign",
+    "other": "a run of punctuation or symbols",
+    "added": "an added token's spelling",
+    "digits": "a run of digits or other number signs",
+    "spaces": "a run of whitespace",
+    "newlines": "whitespace that ends in a line break",
+    "short_number": "one to three digits",
+    "special_spelling": "a special token's spelling",
+    "word": "a run of anything but whitespace and punctuation",
+    "punctuation": "one punctuation mark",
+    "ideograph": "one CJK ideograph",
+    "unspaced": "a run of anything but whitespace",
+    "match": "a match of the pattern",
+    "rest": "text between matches",
+    "joined": "a delimiter with the text beside it",
+    "whole": "all of the text, as nothing cuts it",
+    "spaced": "a word with the space before it",
+}
+
+
+def _what_happened(step: CleanStep) -> str:
+    detail = f" ({step.detail})" if step.detail else ""
+    return FIXES.get(step.name, step.name.replace("_", " ")) + detail
+
+
+def _or_nothing(text: str) -> Run:
+    return spaced(text) if text else dim("nothing")
+
+
+def _edits(edits: Sequence[Edit]) -> Sentence:
+    distinct = list(dict.fromkeys((edit.old, edit.new) for edit in edits))
+    return some(distinct, 6, lambda edit: listed(map(_or_nothing, edit), " → "), ", ")
+
+
+def _clean(source: Steps) -> Block:
+    def row(step: CleanStep) -> tuple[Cell, ...]:
+        return step.name, _what_happened(step), _edits(step.edits)
+
+    headers, changes = ("fix", "what happened", "changes"), source.of(CleanStep)
+    fixes = folded_table(headers, changes, row, limit=20, noun="change")
+    return section(fixes if changes else None, each(source.of(Cleaned)))
+
+
+@view.register
+def _clean_step(step: CleanStep) -> Block:
+    return section(
+        say(strong(step.name), f": {_what_happened(step)}. ", _edits(step.edits)),
+        table(("", ""), [("before", code(step.before)), ("after", code(step.after))]),
+    )
+
+
+@view.register
+def _cleaned(step: Cleaned) -> Block:
+    if step.text == step.typed:
+        return say("Cleaning left the text as it was: ", code(step.text))
+    return table(("", ""), [("typed", code(step.typed)), ("cleaned", code(step.text))])
+
+
+def _split(source: Steps) -> Block:
+    """Each word over the branch of the pattern that took it."""
+
+    def chip(word: Word) -> Chip:
+        return Chip(word.text.replace(" ", "␣"), (word.branch,), word.word)
+
+    return section(folded_strip(source.of(Word), 100, "word", chip), each(source.of(Dropped), 5))
+
+
+@view.register
+def _word(word: Word) -> Block:
+    meaning = f": {BRANCHES[word.branch]}" if word.branch in BRANCHES else ""
+    start, end = word.span
+    branch = say("was taken by the branch ", strong(word.branch), meaning)
+    return say(f"Word {word.word}, ", code(word.text), ", ", branch, f". Typed at {start}:{end}.")
+
+
+@view.register
+def _dropped(step: Dropped) -> Block:
+    names = ", ".join(map(character_name, step.text))
+    where = f", typed at {step.span[0]}, matches no branch of the pattern and is dropped."
+    return say(names, where, warning=True)
+
+
+def _bytes(source: Steps) -> Block:
+    """A table for one word or one character, and a strip for a whole text."""
+
     def row(step: CharacterBytes) -> tuple[Cell, ...]:
         symbols = listed(map(code, step.symbols), " ")
         return code(step.character), code_point(step.character), hex_bytes(step.data), symbols
 
-    headers = "character", "code point", "UTF-8 bytes", "symbols"
-    return folded_table(headers, steps, row, noun="character")
+    steps, missing = source.of(CharacterBytes), each(source.of(MissingByte), 5)
+    if isinstance(source, WordTrace) or len(source.steps) == 1:
+        headers = "character", "code point", "UTF-8 bytes", "symbols"
+        return section(folded_table(headers, steps, row, noun="character"), missing)
+    legend = say(dim("Each character, its UTF-8 bytes, and their symbols."))
+    return section(legend, byte_strip(steps), missing)
 
 
 def byte_strip(steps: Sequence[CharacterBytes]) -> Block:
@@ -45,6 +195,13 @@ def byte_strip(steps: Sequence[CharacterBytes]) -> Block:
         return Chip(step.character.replace(" ", "␣"), below, step.word)
 
     return folded_strip(steps, 120, "character", chip)
+
+
+@view.register
+def _missing(step: MissingByte) -> Block:
+    needs = f"{character_name(step.character)}, typed at {step.span[0]}, needs the symbol "
+    lacks = ". The vocabulary lacks it, so it is dropped."
+    return say(needs, code(step.symbol), lacks, warning=True)
 
 
 def pair_strip(pairs: Sequence[AdjacentPair]) -> Block:
@@ -59,17 +216,9 @@ def pair_strip(pairs: Sequence[AdjacentPair]) -> Block:
     return folded_strip(pairs, 100, "pair", chip)
 
 
-def pair_table(pairs: Sequence[AdjacentPair]) -> Block:
-    def row(step: AdjacentPair) -> tuple[Cell, ...]:
-        rank = dim("no rule") if step.rank is None else step.rank
-        return step.position, rule(step.pair, step.alphabet), rank
-
-    return folded_table(("position", "pair", "rank"), pairs, row, noun="pair")
-
-
-@view.register
-def _character(step: CharacterBytes) -> Block:
-    return byte_table([step])
+def _pairs(source: Steps) -> Block:
+    legend = say(dim("Each pair of neighbours, and its rule's rank."))
+    return section(legend, pair_strip(source.of(AdjacentPair)))
 
 
 @view.register
@@ -79,11 +228,11 @@ def _pair(step: AdjacentPair) -> Block:
     return say(f"The pair at position {step.position}, ", pair, f", {verdict}.")
 
 
-@view.register
-def _missing(step: MissingByte) -> Block:
-    needs = f"{character_name(step.character)}, typed at {step.span[0]}, needs the symbol "
-    lacks = ". The vocabulary lacks it, so it is dropped."
-    return say(needs, code(step.symbol), lacks, warning=True)
+def word_merges(word: Steps) -> Block:
+    """A word's merges, why they ended, and the trees that they built."""
+    merges = word.merges
+    trees = forest(word.trees) if merges and isinstance(word, WordTrace) else None
+    return section(merge_table(merges) if merges else None, each(word.of(MergeStop)), trees)
 
 
 def origin_text(token: Token) -> str:
@@ -103,7 +252,7 @@ def origin_text(token: Token) -> str:
             return "the unknown token"
 
 
-def id_table(tokens: Sequence[Token]) -> Block:
+def _ids(source: Steps) -> Block:
     def row(token: Token) -> tuple[Cell, ...]:
         number = id_cell(token.id, token.hypothetical)
         source = origin_text(token) + (" (* a what-if id)" if token.hypothetical else "")
@@ -111,21 +260,7 @@ def id_table(tokens: Sequence[Token]) -> Block:
         return code(token_text(token)), code(token.piece), number, source, span
 
     headers = "token", "spelled", "id", "the id comes from", "typed at"
-    return folded_table(headers, tokens, row, limit=80, noun="token")
-
-
-def decode_table(steps: Sequence[DecodeId], *, with_bytes: bool = True) -> Block:
-    columns = 3 if with_bytes else 2
-
-    def row(step: DecodeId) -> tuple[Cell, ...]:
-        return (step.id, code(step.piece), hex_bytes(step.data))[:columns]
-
-    return folded_table(("id", "piece", "bytes")[:columns], steps, row, limit=20, noun="id")
-
-
-@view.register
-def _token(token: Token) -> Block:
-    return id_table([token])
+    return folded_table(headers, source.tokens, row, limit=80, noun="token")
 
 
 @view.register
@@ -206,9 +341,16 @@ def _pooling(step: Frame) -> Block | None:
     )
 
 
-@view.register
-def _decode_id(step: DecodeId) -> Block:
-    return decode_table([step])
+def _decode(source: Steps) -> Block:
+    ids = source.of(DecodeId)
+    rest = [s for s in source.steps if s.stage == "decode" and not isinstance(s, DecodeId)]
+    columns = 3 if source.of(DecodeBytes) or not rest else 2  # WordPiece joins text, not bytes
+
+    def row(step: DecodeId) -> tuple[Cell, ...]:
+        return (step.id, code(step.piece), hex_bytes(step.data))[:columns]
+
+    pieces = folded_table(("id", "piece", "bytes")[:columns], ids, row, limit=20, noun="id")
+    return section(pieces if ids else None, each(rest))
 
 
 @view.register
@@ -220,3 +362,15 @@ def _decode_bytes(step: DecodeBytes) -> Block:
 def _decoded(step: Decoded) -> Block:
     markers = dim(" (word markers give way to spacing)") if step.before != step.text else ""
     return say("Decoded: ", code(step.text), markers)
+
+
+STAGE_VIEWS: dict[str, Callable[[Steps], Block]] = {
+    "clean": _clean,
+    "split": _split,
+    "bytes": _bytes,
+    "pairs": _pairs,
+    "merge": lambda source: per_word(source, word_merges),
+    "ids": _ids,
+    "decode": _decode,
+}
+"""How to show all of a stage's records together. A stage not listed shows them one by one."""

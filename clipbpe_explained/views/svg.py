@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from ..wording import visible
-from .blocks import TONES, colour, hex_colour
+from .blocks import TONES, colour, hex_colour, wrapped
 from .sentences import Sentence, run_text
 
 FONT, LETTER = 17, 10.3
@@ -133,17 +133,9 @@ def beside(figures: Sequence[Figure], gap: float) -> Figure:
     return Figure(shapes, max(x - gap, 0), max((each.height for each in figures), default=0))
 
 
-def in_rows(figures: Sequence[Figure], gap: float) -> list[list[Figure]]:
+def in_rows(figures: Sequence[Figure], gap: float) -> list[Sequence[Figure]]:
     """The figures, cut into rows that fit on a slide."""
-    rows: list[list[Figure]] = [[]]
-    used = 0.0
-    for figure in figures:
-        if used and used + figure.width > WIDEST:
-            rows.append([])
-            used = 0
-        rows[-1].append(figure)
-        used += figure.width + gap
-    return rows
+    return [figures[row] for row in wrapped([each.width for each in figures], gap, WIDEST)] or [[]]
 
 
 def flow(figures: Sequence[Figure], parts: Sequence[bytes], gap: float) -> Figure:

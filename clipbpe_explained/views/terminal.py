@@ -1,20 +1,20 @@
 """Blocks as Rich renderables. Strings reach Rich only inside `Text`, which parses no markup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import singledispatch
 
 from rich import box
-from rich.cells import cell_len
 from rich.columns import Columns
-from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segment
+from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 from rich.tree import Tree as RichTree
 
 from . import blocks
-from .blocks import WINNER, Block, Chip, colour, hex_colour
+from .blocks import WINNER, Block, Chip, colour, hex_colour, wrapped
 from .sentences import Sentence, label_text, run_text, say
 
 
@@ -55,54 +55,38 @@ def _sentence(sentence: Sentence) -> RenderableType:
     return marked
 
 
+def _chip(chip: Chip) -> Text:
+    """A label in brackets, over the lines that go below it."""
+    label, *below = map(label_text, (chip.label, *chip.below))
+    if chip.faded:
+        return Text.styled("\n".join([f"({label})", *below]), "dim")
+    return Text.assemble((f"[{label}]", _on(colour(chip.tone))), *(f"\n{line}" for line in below))
+
+
 @dataclass
 class _Chips:
-    """Chips laid out for the console's width, each with its lines centred below it."""
+    """A strip, cut into rows for the console's width. Each chip's lines are centred."""
 
-    chips: Sequence[Chip]
-    columns: int | None
+    strip: blocks.Strip
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        stacks = [[self._label(chip), *map(label_text, chip.below)] for chip in self.chips]
-        widths = [min(max(map(cell_len, stack)), options.max_width) for stack in stacks]
-        if self.columns:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        chips, columns = [*map(_chip, self.strip.chips)], self.strip.columns
+        widths, room = [console.measure(chip).maximum for chip in chips], options.max_width
+        if columns:
             widths = [max(widths, default=0)] * len(widths)
-        row: list[int] = []
-        for at, width in enumerate(widths):
-            taken = sum(widths[other] + 1 for other in row)
-            if row and (taken + width > options.max_width or len(row) == self.columns):
-                yield from self._lines(row, stacks, widths)
-                if not self.columns:
-                    yield Text()
-                row = []
-            row.append(at)
-        yield from self._lines(row, stacks, widths)
-
-    @staticmethod
-    def _label(chip: Chip) -> str:
-        return ("({})" if chip.faded else "[{}]").format(label_text(chip.label))
-
-    def _lines(self, row: list[int], stacks: list[list[str]], widths: list[int]) -> Iterator[Text]:
-        for depth in range(max((len(stacks[at]) for at in row), default=0)):
-            cells = []
-            for at in row:
-                chip = self.chips[at]
-                cell = Text(stacks[at][depth] if depth < len(stacks[at]) else "")
-                if chip.faded:
-                    cell.stylize("dim")
-                elif depth == 0:
-                    cell.stylize(_on(colour(chip.tone)))
-                cell.overflow = "ellipsis"
-                cell.align("center", widths[at])
-                cells.append(cell)
-            line = Text(" ").join(cells)
-            line.rstrip()
-            yield line
+            room = min(room, sum(widths[:columns]) + columns)
+        for row in wrapped(widths, 1, room):
+            if row.start and not columns:
+                yield Text()
+            slots = (Column(justify="center", width=width, no_wrap=True) for width in widths[row])
+            grid = RichTable.grid(*slots, padding=(0, 1))
+            grid.add_row(*chips[row])
+            yield grid
 
 
 @render.register
 def _strip(strip: blocks.Strip) -> RenderableType:
-    return _Chips(strip.chips, strip.columns)
+    return _Chips(strip)
 
 
 def _cell(cell: blocks.Cell) -> Text:
@@ -165,23 +149,13 @@ class _Indented:
             yield from (Segment("  " if line else ""), *line, Segment.line())
 
 
-def _shown(section: blocks.Section) -> Iterator[Block]:
-    for block in section.blocks:
-        if isinstance(block, blocks.Section) and not block.title:
-            yield from _shown(block)
-        else:
-            yield block
-
-
 @render.register
 def _section(section: blocks.Section) -> RenderableType:
     parts: list[RenderableType] = []
     previous = None
-    for block in _shown(section):
-        tight = isinstance(previous, Sentence) and not isinstance(
-            block, blocks.Section | blocks.Table
-        )
-        if previous is not None and not tight:
+    for block in section.blocks:
+        stands_apart = isinstance(block, blocks.Section | blocks.Table)
+        if parts and (stands_apart or not isinstance(previous, Sentence)):
             parts.append(Text())
         parts.append(render(block))
         previous = block

@@ -13,8 +13,8 @@ from .blocks import Block, Cell, Chip, fold, folded_strip, folded_table, left_ou
 from .dictionary import note_lines
 from .sentences import Run, Sentence, code, dim, listed, say, some, spaced, strong
 from .stepping import StepFrame, frames, tiles_so_far, token_tiles
+from .steps import STAGE_VIEWS, per_word
 from .tokens import MAX_TOKENS, prose
-from .trace import STAGE_VIEWS, per_word
 
 MAX_CANDIDATES = 24
 

@@ -21,9 +21,9 @@ from ..views.blocks import TONES, Block, Cell, folded_table, section
 from ..views.html import document
 from ..views.sentences import code, dim, say, some, strong
 from ..views.stepping import word_end
-from ..views.steps import pair_strip
+from ..views.steps import pair_strip, word_merges
 from ..views.tokens import MAX_SYMBOLS, shown_tokens, tiles, what_if_warning
-from ..views.trace import headline, stage_block, word_merges
+from ..views.trace import headline, stage_block
 from ..wording import hex_bytes, visible
 from .scene import detail, scene, word_to_open, words_on_show
 from .story import playable_frames, why_no_game

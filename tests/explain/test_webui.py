@@ -50,9 +50,9 @@ def test_weights(text, weights):
     [
         ("a BREAK b", ["break", "text"], [1, 1], "BREAK ends it"),
         ("a " * 54 + "," + " a" * 21, ["full", "text"], [75, 1], "It is full"),
-        ("a " * 55 + "," + " a" * 20, ["comma", "text"], [56, 20], "19 tokens after that move on"),
-        ("a " * 73 + "," + " a" * 2, ["comma", "text"], [74, 2], "1 token after that moves on"),
-        ("a " * 60 + "," + " a" * 14 + ",", ["full", "text"], [75, 1], "room for 74 more"),
+        ("a " * 55 + "," + " a" * 20, ["comma", "text"], [56, 20], "passes 19 tokens on"),
+        ("a " * 73 + "," + " a" * 2, ["comma", "text"], [74, 2], "passes 1 token on"),
+        ("a " * 60 + "," + " a" * 14 + ",", ["full", "text"], [75, 1], "74 tokens to spare"),
     ],
     ids=range(5),
 )

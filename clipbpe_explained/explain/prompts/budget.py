@@ -1,6 +1,5 @@
 """What a text costs in the model's row of slots, and what does not fit."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ import regex
 from ...engine.composed import ComposedTokenizer
 from ...errors import InputError, LimitError
 from ...limits import check_count
-from ...loading.choosing import Choice, as_tokenizer
+from ...loading.choosing import Choice, all_in
 from ...records import Span, record
 from ...stages.frame import CONTEXT_LENGTH, Frame, frame
 from ...stages.ids import Origin, Token
@@ -117,7 +116,10 @@ def budget(
         raise LimitError(f"context_length is too large. The most is {MAX_SLOTS:,}.")
     if syntax is not None and context_length not in (None, CONTEXT_LENGTH):
         raise InputError("A front end's chunks always have 77 slots. Leave out context_length.")
-    tokenizers = _tokenizers(tokenizer)
+    choices = tokenizer if isinstance(tokenizer, list) else [tokenizer]
+    tokenizers = [each for choice in choices for each in all_in(choice).values()]
+    if not tokenizers:
+        raise InputError("The list of tokenizers is empty. Leave it out for CLIP.")
     found: list[Budget | WebUiBudget] = []
     for each in tokenizers:
         whole, messages, each = rendered(text, each, add_generation_prompt)
@@ -133,18 +135,6 @@ def budget(
         return found[0]
     lines = "\n".join(f"{each.tokenizer}: {each.summary}" for each in found)
     return PipelineBudget(lines, series([each.tokenizer for each in found]), "", tuple(found))
-
-
-def _tokenizers(choice: Choice | list[Choice]) -> list[ComposedTokenizer]:
-    if isinstance(choice, str | os.PathLike):
-        from ...loading.recognise import load_all  # slow to import, and CLIP does not need it
-
-        return [*load_all(choice).values()]
-    if not isinstance(choice, list):
-        return [as_tokenizer(choice)]
-    if not choice:
-        raise InputError("The list of tokenizers is empty. Leave it out for CLIP.")
-    return [tokenizer for each in choice for tokenizer in _tokenizers(each)]
 
 
 def _in_one_row(

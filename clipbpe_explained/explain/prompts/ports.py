@@ -191,11 +191,6 @@ class Port:
     differences: tuple[Difference, ...]
     """From the original."""
 
-    @property
-    def full_name(self) -> str:
-        """The name, with transformers' version where the name leaves it out."""
-        return full_name(self.name)
-
 
 @record
 class Ports(Answer):
@@ -307,7 +302,7 @@ def _summary(found: Sequence[Port]) -> str:
     for port in differing:
         names = [*dict.fromkeys(d.stage for d in port.differences if d.stage != "frame")]
         stages = f"{series(names)} {'stages' if len(names) > 1 else 'stage'}"
-        by_stages.setdefault(stages, []).append(port.full_name)
+        by_stages.setdefault(stages, []).append(full_name(port.name))
     clauses = (
         f"{series(names)} {'differ' if len(names) > 1 else 'differs'} at the {stages}"
         for stages, names in by_stages.items()
