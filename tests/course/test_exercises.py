@@ -80,6 +80,7 @@ MISTAKES = {
     "escaped_twice": "&amp;lt;",
     "attach_spaces": lambda text: ["Ġ" + word for word in text.split()],
     "digit_groups": lambda digits: f"{int(digits):,}".split(","),
+    "mask_prompt": lambda prompt, whole: [-100] * len(prompt) + whole[len(prompt) :],
     "all_splits": lambda word, pieces: EXERCISES["all_splits"].solution(word, pieces)[:2],
     "best_split": lambda word, scores: min(
         EXERCISES["all_splits"].solution(word, scores), key=len, default=None

@@ -118,6 +118,9 @@ REAL = {
     "get_pairs": lambda word: {found.pair for found in find_pairs(word, {})},
     "attach_spaces": lambda text: _words_by(GPT2, text),
     "digit_groups": lambda digits: _words_by(LLAMA3, digits),
+    "mask_prompt": lambda prompt, whole: [
+        -100 if prompt[: at + 1] == whole[: at + 1] else id for at, id in enumerate(whole)
+    ],
     "all_splits": lambda word, pieces: list(_by_every_cut(word, pieces)),
     "best_split": lambda word, scores: next(iter(_best_splits(word, scores)), None),
     "count_pairs": _pairs_found,

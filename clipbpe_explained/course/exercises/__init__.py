@@ -2,7 +2,7 @@
 
 from ...errors import InputError
 from ..checking import Coding, Puzzle, Verdict
-from . import build, diagnosis, others, pipeline, subwords, training
+from . import build, diagnosis, joins, others, pipeline, subwords, training
 
 EXERCISES: dict[str, Coding | Puzzle] = {
     **pipeline.EXERCISES,
@@ -11,6 +11,7 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     **build.EXERCISES,
     **others.EXERCISES,
     **subwords.EXERCISES,
+    **joins.EXERCISES,
 }
 
 
