@@ -48,8 +48,8 @@ def _why_ids(result: WhyIds) -> Block:
     return section(
         answer(result, warning=not result.canonical),
         folded_strip(runs, MAX_TOKENS, "id", chip) if runs else None,
-        note_list(result.notes),
         _partings(result.partings, "given", "encoding gives") if result.partings else None,
+        note_list(result.notes),
         legend(each.token.piece for each in result.given),
     )
 
