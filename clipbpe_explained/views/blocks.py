@@ -202,6 +202,3 @@ def folded_table(
 ) -> Block:
     """A table with one `row` for each of the first `limit` items."""
     return section(table(headers, map(row, items[:limit])), left_out(len(items) - limit, noun))
-
-
-from .sentences import Style as Style, code as code, listed as listed, some as some, spaced as spaced, strong as strong  # isort: skip  # fmt: skip  # noqa: E402, E501
