@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from ..engine.parts.spelling import Spelling
+from ..errors import InputError
 from ..io import read_text
 from ..limits import check_type
 from ..records import Pair
@@ -43,6 +44,8 @@ def their_rules(given: Any, spelling: Spelling) -> list[Pair]:
                 rule = pieces.get(first), pieces.get(second)
         rules.append(read_rule(rule, rank))
         pieces[256 + rank] = "".join(rules[-1])
+    if not rules:
+        raise InputError("against has no rules to check.")
     return rules
 
 

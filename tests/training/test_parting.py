@@ -92,6 +92,7 @@ def test_rules_come_as_minbpes_ids_or_from_a_file(tmp_path):
         {"pattern": 3},
         {"pattern": "cl100k", "like": "clip"},
         {"against": 3},
+        {"against": []},
         {"against": [(97, 999)]},
     ],
 )
