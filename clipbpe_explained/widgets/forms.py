@@ -9,16 +9,15 @@ from ..explain.vocabulary import Entry, Search, lookup, search
 from ..limits import MAX_TRACE_CHARACTERS, check_text
 from ..loading.choosing import Choice, as_tokenizer
 from ..records import Showable
-from ..stages.bytes import ALPHABET, CharacterBytes, map_bytes
+from ..stages.bytes import ALPHABET, map_bytes
 from ..views import to_html
-from ..views.blocks import Block, Chip, Strip, not_shown, section
-from ..views.sentences import code, listed, say, strong
+from ..views.blocks import Block, Chip, Strip, section
+from ..views.sentences import dim, say
 from ..views.steps import byte_strip
 from ..views.tokens import id_text, prose
-from ..wording import character_name, count, hex_bytes, visible
+from ..wording import visible
 from .controls import Control, control, menu
-from .lanes import label
-from .page import page, still_page
+from .page import still_page
 from .panel import FormPanel
 from .story import runs
 
@@ -106,7 +105,10 @@ def _entry(entry: Entry) -> tuple[int, str, str]:
     return entry.id, visible(entry.text), id_text(entry.id, entry.hypothetical)
 
 
-MAX_CHARACTERS = 40
+BYTE_KEY = (
+    "• marks a byte of the text. Of the others, a dashed one is invisible, so it borrows a letter. "
+    "In UTF-8, 00 to 7F stand alone, C2 to F4 begin a character, and 80 to BF continue one."
+)
 
 
 class ByteMap(FormPanel):
@@ -121,59 +123,18 @@ class ByteMap(FormPanel):
         return [control("text", "text", self.text)]
 
     def to_html(self) -> str:
-        """A whole web page that shows this widget as it is now, without a kernel."""
-        return page(self.text, "The byte alphabet", self._results(), self.static_view())
+        """A whole web page that shows this widget as it is now."""
+        return still_page(self.text, "The byte alphabet", self.static_view())
 
     def static_view(self) -> Block:
-        steps = self._characters()
+        steps = [*map_bytes(check_text(self.text, MAX_TRACE_CHARACTERS), suffix="")]
         used = {byte for step in steps for byte in step.data}
 
         def chip(byte: int) -> Chip:
-            mark = f"{byte:02X}" + ("•" if byte in used else "")
-            return Chip(ALPHABET[byte], (mark,), 0 if byte in used else None, _borrows(byte))
+            if byte in used:
+                return Chip(ALPHABET[byte], (f"{byte:02X}•",), 0)
+            return Chip(ALPHABET[byte], (f"{byte:02X}",), None, ALPHABET[byte] != chr(byte))
 
-        key = say("• marks a byte of the text. A dashed byte is invisible, so it borrows a letter.")
-        return section(byte_strip(steps), Strip(tuple(map(chip, range(256))), 16), key)
-
-    def _characters(self) -> list[CharacterBytes]:
-        text = check_text(self.text, MAX_TRACE_CHARACTERS)
-        return [*map_bytes(text, suffix="")]
-
-    def _results(self) -> dict[str, Any]:
-        steps = self._characters()
-        data = {
-            "cells": [*map(_cell, range(256))],
-            "used": sorted({byte for step in steps for byte in step.data}),
-            "characters": [*map(_character, steps[:MAX_CHARACTERS])],
-            "note": not_shown(len(steps) - MAX_CHARACTERS, "character"),
-        }
-        return {"scene": {"bytes": data}}
-
-
-def _borrows(byte: int) -> bool:
-    return ALPHABET[byte] != chr(byte)
-
-
-def _role(byte: int) -> str:
-    """What a byte is for in UTF-8."""
-    if byte < 0x80:
-        return f"Alone, it is {character_name(chr(byte))}."
-    if byte < 0xC0:
-        return "It continues a character that an earlier byte began."
-    if byte < 0xC2 or byte > 0xF4:
-        return "UTF-8 never uses it."
-    return f"It begins a character of {2 + (byte >= 0xE0) + (byte >= 0xF0)} bytes."
-
-
-def _cell(byte: int) -> dict[str, Any]:
-    spelled = "borrows the symbol " if _borrows(byte) else "is spelled "
-    name = strong(f"Byte {byte:02X} ({byte}) ")
-    says = say(name, spelled, code(ALPHABET[byte]), f". {_role(byte)}")
-    return {"symbol": ALPHABET[byte], "borrowed": _borrows(byte), "says": runs(says)}
-
-
-def _character(step: CharacterBytes) -> dict[str, Any]:
-    size = f" is {count(len(step.data), 'byte')}, spelled "
-    says = say(strong(character_name(step.character)), size, listed(map(code, step.symbols), " "))
-    data = {"bytes": [*step.data], "hex": hex_bytes(step.data)}
-    return data | {"text": label(step.character), "says": runs(says)}
+        return section(
+            byte_strip(steps), say(dim(BYTE_KEY)), Strip(tuple(map(chip, range(256))), 16)
+        )

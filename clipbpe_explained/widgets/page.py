@@ -29,7 +29,7 @@ from .scene import detail, scene, word_to_open, words_on_show
 from .story import playable_frames, why_no_game
 
 MAX_HEADING = 90
-SCRIPTS = "dom lanes overview tiles transport stepper cards bytes controls main connect jupyter"
+SCRIPTS = "dom lanes overview tiles transport stepper cards controls main connect jupyter"
 STYLES = "base controls overview lanes stepper panels"
 
 

@@ -18,9 +18,8 @@ Each of `VALUES` can be read as an attribute, and set with `update`.
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
-from ..engine.composed import ComposedTokenizer
 from ..errors import Error, InputError
 from ..explain.compare import named_tokenizers
 from ..explain.prompts.webui import DIALECTS, IN_CHUNKS, Prompt, has_chunks, read_prompt
@@ -74,10 +73,14 @@ class ExplorerState:
         panels: Sequence[str] = EVERY_PANEL,
         add_generation_prompt: bool = False,
     ) -> None:
+        if not isinstance(tokenizers, list | tuple | Mapping):
+            tokenizers = [cast(Choice, tokenizers)]
         self.tokenizers = {
             name: Retracer(tokenizer, text, add_generation_prompt)
-            for name, tokenizer in _by_name(tokenizers).items()
+            for name, tokenizer in named_tokenizers(tokenizers)
         }
+        if not self.tokenizers:
+            raise InputError('There is no tokenizer to explore. Give a list, such as ["clip"].')
         self.tokenizer = next(iter(self.tokenizers))
         self.text, self.panels, self.error = self._retracer.first_text, panels, ""
         self.merges, self.banned = settings(self._retracer.tokenizer)
@@ -256,7 +259,7 @@ class ExplorerState:
             self.lead = self._lead(trace)
         can_ban = is_own and "rules" in self.panels
         self._scene = scene(trace, self.panels, lead=self.lead, prompt=self.prompt)
-        self._scene["can"] = {"explain": self._can_explain, "ban": can_ban, "reset": True}
+        self._scene["can"] = {"explain": self._can_explain, "ban": can_ban}
         self._follow_word(old, trace)
         self._follow_boundary(old, trace)
 
@@ -317,15 +320,6 @@ class ExplorerState:
             evidence = self.prompt or Evidence(self.trace, self._retracer.tokenizer)
             self.explained = evidence.boundary(boundary)
         self._card = self.explained and card(self.explained)
-
-
-def _by_name(choices: Any) -> dict[str, ComposedTokenizer]:
-    if not isinstance(choices, list | tuple | Mapping):
-        choices = [choices]
-    named = dict(named_tokenizers(choices))
-    if not named:
-        raise InputError('There is no tokenizer to explore. Give a list such as ["clip", other].')
-    return named
 
 
 def _likely_words(old: Trace, open_word: int, new: Trace) -> Sequence[WordTrace]:

@@ -442,10 +442,11 @@ def test_the_other_widgets(notebooks, original):
     panels = notebooks["dark"].locator(".clipbpe-panel")
     byte_map, vocabulary, diff, boundaries, wordpiece = map(panels.nth, range(2, 7))
 
-    expect(byte_map.locator("td")).to_have_text([original.byte_encoder[b] for b in range(256)])
-    expect(byte_map.locator("td.cb-used")).to_have_text(["©", "Ã"])
-    byte_map.locator("td").nth(32).hover()
-    expect(byte_map).to_contain_text("borrows the symbol Ġ")
+    marked = {*"é".encode()}
+    chips = (f"{original.byte_encoder[b]}{b:02X}{'•' * (b in marked)}" for b in range(256))
+    expect(byte_map).to_contain_text("".join(chips))
+    byte_map.get_by_label("text").fill(" ")
+    expect(byte_map).to_contain_text("Ġ20•")
 
     vocabulary.get_by_label("search").fill("lowest")
     vocabulary.get_by_label("search").press("Enter")

@@ -5,7 +5,7 @@ import { markup, piece, put, sentence, tone } from "./dom.js";
 
 // A panel that is drawn again whenever its part of the state is replaced.
 // `draw` is given that part, and what Python `can` be asked for.
-export function redrawn(element, part, draw) {
+function redrawn(element, part, draw) {
   let drawn;
   function update(state) {
     if (part(state) === drawn) return;
@@ -19,10 +19,8 @@ export function redrawn(element, part, draw) {
 }
 
 export function bannerPanel({ ask }) {
-  const draw = (runs, can) => [
-    h("p", {}, sentence(runs)),
-    can.reset && button("Reset", () => ask({ reset: true })),
-  ];
+  const reset = ask && button("Reset", () => ask({ reset: true }));
+  const draw = (runs) => [h("p", {}, sentence(runs)), reset];
   const element = h("div", { class: "cb-banner", role: "status" });
   return redrawn(element, ({ scene }) => scene.whatIf, draw);
 }

@@ -1,15 +1,12 @@
 // Making elements. Text always goes in as a text node, so a user's text is never read as markup.
 
 export function h(tag, attributes = {}, ...children) {
-  return put(fill(document.createElement(tag), attributes), ...children);
-}
-
-function fill(element, attributes) {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
-  return element;
+  return put(element, ...children);
 }
 
 // Replace an element's children, skipping any that are null or false.
@@ -82,7 +79,7 @@ export function arrowKeys(rows, start, nearest = (row, _from, at) => row[at] ?? 
   rows.forEach((row, y) =>
     row.forEach((element, x) => {
       const index = element === stop ? "0" : "-1";
-      if (element.getAttribute("tabindex") !== index) fill(element, { tabindex: index });
+      if (element.getAttribute("tabindex") !== index) element.tabIndex = index;
       element.onfocus = () => {
         stop.tabIndex = -1;
         (stop = element).tabIndex = 0;

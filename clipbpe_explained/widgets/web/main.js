@@ -4,7 +4,6 @@
 // has two `actions`: `move` the cursor to a word and a step, and `ask` Python for a change.
 // It gives its `element`, says whether a state `wanted` it, and can `update` itself from one.
 
-import { bytesPanel } from "./bytes.js";
 import { bannerPanel, entriesPanel, viewPanel, whyPanel } from "./cards.js";
 import { h } from "./dom.js";
 import { lanesPanel } from "./lanes.js";
@@ -24,7 +23,7 @@ export function mount(host, actions) {
     { class: "cb-root mathjax_ignore tex2jax_ignore", dir: "ltr" },
     [bannerPanel, overviewPanel, wordsPanel].map(add),
     h("div", { class: "cb-detail" }, side, add(stepperPanel)),
-    [trainingPanel, bytesPanel, entriesPanel, viewPanel].map(add),
+    [trainingPanel, entriesPanel, viewPanel].map(add),
   );
   linkSpans(root);
   host.replaceChildren(root);

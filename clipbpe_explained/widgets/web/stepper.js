@@ -35,8 +35,8 @@ export function stepperPanel(actions) {
     noGame,
     tiles,
     h("div", { class: "cb-narration" }, says, ban, nothing),
-    forest,
     legend,
+    forest,
   );
 
   function pick(at, picked) {
