@@ -192,7 +192,7 @@ def test_files_and_texts_together(tmp_path, like, encoding, end):
         ([Path("no such file.txt")], {}, "no such file"),
         ([__file__], {}, "pathlib.Path"),
         (["a", -1], {}, "merges must be"),
-        (["a"], {"ties": "last"}, "greatest, smallest_id, first_seen"),
+        (["a"], {"ties": "last"}, "greatest, greatest_bytes, smallest_id, first_seen"),
         (["a"], {"like": "bert"}, '"clip" or "gpt2"'),
         ([{"hug": "10"}], {}, "count of 'hug' must be a whole number"),
         ([{"hug": -1}], {}, "count of 'hug'"),
