@@ -21,7 +21,7 @@ from ..errors import Error, InputError
 from ..stages.bytes import WORD_END
 from ..stages.clean import collapse_whitespace
 from ..wording import visible
-from ..wordpiece.pipeline import tidy_spaces
+from ..wordpiece.bert import tidy_spaces
 from .json_file import Node, UnsupportedError
 from .rank_files import from_encoding
 from .rows import with_document_row, with_roles, with_row

@@ -9,7 +9,7 @@ import regex
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.added import AddedToken, AddedTokens
 from ..engine.parts.cleaning import Cleaning, bert_fixes
-from ..engine.parts.decoding import Decoder, read_prefixes, renamed
+from ..engine.parts.decoding import BERT_RULES, Decoder, read_prefixes, renamed
 from ..engine.parts.framing import Framing
 from ..engine.parts.spelling import Spelling
 from ..engine.parts.splitting import BERT, Splitting
@@ -107,3 +107,11 @@ class BertTokenizer(ComposedTokenizer):
         bert = cls.__new__(cls)
         vars(bert).update(tokenizer.__getstate__())
         return bert
+
+
+def tidy_spaces(text: str) -> str:
+    """What transformers does last of all, if `clean_up_tokenization_spaces` is set."""
+    for find, put in BERT_RULES:
+        if find != " do not":
+            text = text.replace(find, put)
+    return text

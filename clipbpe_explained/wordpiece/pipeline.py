@@ -15,7 +15,7 @@ from ..engine.composed import ComposedTokenizer
 from ..engine.mappings import ReadOnly
 from ..engine.parts.added import AddedToken, AddedTokens
 from ..engine.parts.cleaning import Cleaning, Fix, replacing
-from ..engine.parts.decoding import BERT_RULES, MARKS_AFTER_SPACE
+from ..engine.parts.decoding import MARKS_AFTER_SPACE
 from ..engine.parts.spelling import Spelling
 from ..engine.parts.splitting import Splitting
 from ..engine.word_lists import (
@@ -226,6 +226,8 @@ def tokens_in(tokens: str | Iterable[str]) -> list[str]:
     return [check_text(token) for token in tokens]
 
 
+# Decoding. Case, deleted characters and the true spacing are gone for good.
+
 PIPELINE_RULES = [(" ##", ""), *MARKS_AFTER_SPACE]
 PIPELINE_RULES += [(" ' ", "'"), (' " ', '"'), ("''", "' '"), ('""', '" "')]
 
@@ -256,13 +258,7 @@ def join(tokens: Sequence[str]) -> Iterator[JoinStep | Decoded]:
     yield Decoded(spaced, text)
 
 
-def tidy_spaces(text: str) -> str:
-    """What transformers does last of all, if `clean_up_tokenization_spaces` is set."""
-    for find, put in BERT_RULES:
-        if find != " do not":
-            text = text.replace(find, put)
-    return text
-
+# The tokenizer.
 
 IDEOGRAPHS = (
     "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"

@@ -9,7 +9,7 @@ from clipbpe_explained.engine.parts.framing import Framing
 from clipbpe_explained.loading import trained
 from clipbpe_explained.loading.json_file import Node
 from clipbpe_explained.loading.tokenizer_json import build
-from clipbpe_explained.wordpiece.pipeline import tidy_spaces
+from clipbpe_explained.wordpiece.bert import tidy_spaces
 
 from . import documents
 from .reading import CannotUpgrade, Old
