@@ -21,6 +21,7 @@ from .program import Program
 from .texts import texts_for
 
 STAGES = "clean", "split", "bytes", "merge", "ids", "frame"
+BATCH = 100
 OwnTexts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
@@ -76,10 +77,12 @@ def verify(
         else:
             replies = Replies(program.attempt, seconds)
         tried = []
-        for done, text in enumerate(chosen, start=1):
+        for done in range(0, len(chosen), BATCH):
             move("Verifying", done, len(chosen))
-            if replies.ask(text) is not None:
-                tried.append(text)
+            batch = chosen[done : done + BATCH]
+            if callable(encode) and done > 0:
+                replies.ask_together(encode, batch)
+            tried += [text for text in batch if replies.ask(text) is not None]
         found = Examination(tokenizer, replies.ask).failures(tried)
     failures = tuple(failure for failure in found if failure.stage not in waive)
     waived = tuple(failure for failure in found if failure.stage in waive)
@@ -135,6 +138,16 @@ class Replies:
             if result.stopped and text:
                 self._hung_on.append(text)
         return self._known[text]
+
+    def ask_together(self, encode: Callable[[str], object], texts: list[str]) -> None:
+        """Guarding each call costs as much as the call. Until one fails, a guard does for many."""
+
+        def ask_all() -> None:
+            for text in texts:
+                self._known[text] = self._reply(Attempt(encode(text)))
+
+        if self._time_to_lose == 3 * self._seconds:
+            attempt(ask_all, (), seconds=self._seconds)  # `ask` sees to any that are left
 
     def _reply(self, result: Attempt) -> Reply:
         ids = plain(result.value)
