@@ -37,6 +37,7 @@ def test_the_first_lessons_text_box_and_slider_work(lab):
     expect(stepper).to_contain_text("step 0 of 5")
     stepper.get_by_role("slider").press("End")
     expect(stepper).to_contain_text("the word is one symbol")
+    lab.close(page)  # the next test needs a kernel in which nothing has run
 
 
 def run_cell(page, text):
