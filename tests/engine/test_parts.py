@@ -100,7 +100,9 @@ def test_a_new_family_is_explained(toy):
 def test_a_new_family_is_in_the_explorer(toy):
     explorer = bpe.explore("café", toy)
     explorer.step, explorer.boundary = 1, 0
-    assert not explorer.error and "A piece has 2 letters." in explorer._static_html()
+    assert (
+        not explorer.error and "A piece has 2 letters." in explorer._repr_mimebundle_()["text/html"]
+    )
     assert next(word_frames(explorer.trace.words[0])).tiles == [("ca", "token")]
     assert "~fé" in explorer.trace.to_svg(word=0) and explorer.to_html()
 

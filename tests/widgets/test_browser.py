@@ -445,7 +445,7 @@ def test_the_other_widgets(notebooks, original):
     marked = {*"é".encode()}
     chips = (f"{original.byte_encoder[b]}{b:02X}{'•' * (b in marked)}" for b in range(256))
     expect(byte_map).to_contain_text("".join(chips))
-    byte_map.get_by_label("text").fill(" ")
+    byte_map.get_by_label("text", exact=True).fill(" ")
     expect(byte_map).to_contain_text("Ġ20•")
 
     vocabulary.get_by_label("search").fill("lowest")
