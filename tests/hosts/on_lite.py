@@ -24,6 +24,8 @@ SWAP = """async (name) => {
     await jupyterapp.commands.execute("notebook:run-all-cells");
     return panel.model.toJSON().cells.filter((cell) => cell.cell_type === "code");
 }"""
+TICKS = """from clipbpe_explained.course import progress
+print([lesson.ticks for lesson in progress().lessons])"""
 SOURCES = "jupyterapp.shell.currentWidget.model.sharedModel.cells.map((cell) => cell.source)"
 IS_SAVED_WITHIN = """async ([text, milliseconds]) => {
     const { path } = jupyterapp.shell.currentWidget.context;
@@ -138,7 +140,7 @@ def test_an_exercise_opens_ready_and_its_answer_outlasts_endless_loops(host, pag
 
     def answer(body):
         code = f'def slots_needed(text):\n    {body}\ncheck("slots_needed", slots_needed)'
-        return run(cell, code)
+        return run(cell, f"from clipbpe_explained.course import check\n{code}")
 
     expect(answer("return len(text.split())")).to_contain_text("✗")
 
@@ -149,6 +151,8 @@ def test_an_exercise_opens_ready_and_its_answer_outlasts_endless_loops(host, pag
     page.get_by_role("button", name="Run the earlier cells").click()
     right = "return len(tok.encode(text)) + 2"
     expect(answer(right)).to_contain_text("✓")
+    page.wait_for_function("!jupyterapp.shell.currentWidget.model.dirty")
+    assert "'slots_needed': True" in in_kernel(page, TICKS)
 
     # The new Python is guarded too, and Jupyter's own button also stops it.
     page.keyboard.press("b")
