@@ -51,7 +51,7 @@ def test_encode_and_decode():
     ("arguments", "message"),
     [
         (["decode", "99999"], "No token has id 99999"),
-        (["decode", "cat"], "'cat' is not an id"),
+        (["decode", "cat"], "“cat” is not an id"),
         (["encode", "--row", "cat " * 76], "too long"),
         (["encode"], "not valid UTF-8"),
         (["explain", "a", "--stage", "x"], "Choose from"),

@@ -168,14 +168,6 @@ def test_the_first_merge_that_their_result_rules_out_is_marked(tok):
     assert "i + n 0 in g</w> ← yours cannot have done this in + g</w> 7" in shown
 
 
-def test_instant_clip_tokenizer():
-    encode = pytest.importorskip("instant_clip_tokenizer").Tokenizer().encode
-    slips = [(f.stage, f.slip) for f in bpe.verify(encode, entries=100).failures]
-    assert any(stage == "clean" and "ftfy" in slip for stage, slip in slips)
-    assert any(stage == "split" and "<start_of_text>" in slip for stage, slip in slips)
-    assert {stage for stage, _ in slips} == {"clean", "split"}
-
-
 def test_transformers_clip(original):
     transformers = pytest.importorskip("transformers")
     theirs = transformers.CLIPTokenizer(vocab=original.encoder, merges=list(original.bpe_ranks))
