@@ -63,7 +63,9 @@ TRIALS = {
     "key at the start": Trial(BOX, "Control+Home", ["s", "Delete"], ".cb-text"),
     "new word at the start": Trial(BOX, "Control+Home", [",", "Delete"], ".cb-text"),
     "key at the end, to the stepper": Trial(BOX, "Control+End", TYPING, ".cb-tiles"),
-    "vocabulary search": Trial(".cb-field-search input", "End", TYPING, ".cb-entries:not([hidden])"),
+    "vocabulary search": Trial(
+        ".cb-field-search input", "End", TYPING, ".cb-entries:not([hidden])"
+    ),
     "empty frame": Trial(".cb-stepper", None, ["Shift"], None),
     "step": Trial(".cb-stepper", "Home", ["ArrowRight"], ".cb-tiles"),
 }

@@ -117,7 +117,6 @@ class BadRow(Place):
 class Audit(Showable, MadeFromFiles):
     """What a tokenizer makes of many texts. The counts cover them all; the lists are bounded."""
 
-    view_module = "audit"
     texts: int
     tokens: int
     """Without start and end tokens, and before anything is cut off."""

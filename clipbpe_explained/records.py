@@ -37,9 +37,6 @@ IMPLIED = {"implied": True}
 class Showable:
     """Shows itself as the last line of a notebook cell, and through `rich.print`."""
 
-    view_module: ClassVar[str]
-    """The module in `views/` that describes this class. It is imported when first needed."""
-
     def _repr_html_(self) -> str:
         return str(door("views").to_html(self))
 
@@ -56,7 +53,6 @@ class Showable:
 class Step(Showable):
     """One thing that a stage did."""
 
-    view_module = "steps"
     stage: ClassVar[str]
     kinds: ClassVar[dict[str, type["Step"]]] = {}
     """Every class of record by its name, which is its `kind` in JSON."""

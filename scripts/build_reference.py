@@ -41,7 +41,7 @@ MODULES = [
 
 INSIDE = re.compile(rf"{PACKAGE}\.(views|course|io|engine\.(?!composed|parts\.framing))")
 """Users are not led into these modules. The architecture page describes them."""
-CLASS_SETTINGS = ("view_module", "stage", "kinds")
+CLASS_SETTINGS = ("stage", "kinds")
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 EXAMPLE = re.compile(r"^>>> .*(?:\n.+)*", re.MULTILINE)

@@ -31,7 +31,6 @@ Status = Literal["unattempted", "wrong", "unfinished", "right"]
 class Verdict(Showable):
     """What became of an answer. `details` are (label, value) rows, such as the failing input."""
 
-    view_module = "course"
     status: Status
     message: str
     details: Details

@@ -20,7 +20,6 @@ HUB_PATIENCE = 8.0
 class Source(Showable):
     """A function's source as installed, with a note for some of its lines (counted from 0)."""
 
-    view_module = "course"
     where: str
     code: str
     notes: Mapping[int, str]
@@ -30,7 +29,6 @@ class Source(Showable):
 class Tokens(Showable):
     """A trace's tokens, without the stages that led to them."""
 
-    view_module = "course"
     trace: Trace
 
 
@@ -38,7 +36,6 @@ class Tokens(Showable):
 class Reveal(Showable):
     """Results that stay folded until the reader has made a prediction."""
 
-    view_module = "course"
     results: tuple[object, ...]
     title: str
 

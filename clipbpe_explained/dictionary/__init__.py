@@ -62,7 +62,6 @@ class DictionaryEntry:
 class Listing(Showable):
     """Every entry, in the order of its id. The first `specials` are reserved."""
 
-    view_module = "dictionary"
     name: str
     specials: int
     entries: tuple[DictionaryEntry, ...]
@@ -73,7 +72,6 @@ class Listing(Showable):
 class Renumbering(Showable):
     """A tokenizer's `tokens`, and the dictionary entry that each one's id, as text, leads to."""
 
-    view_module = "dictionary"
     text: str
     tokenizer: str
     what_if: str
@@ -117,8 +115,6 @@ class Dictionary(ComposedTokenizer, Showable):
     >>> dictionary.encode_line("the bird"), dictionary.string([4, 3, 2])
     ([4, 3, 2], 'the <unk>')
     """
-
-    view_module = "dictionary"
 
     def __init__(
         self,

@@ -13,7 +13,6 @@ Tally = tuple[str, int]
 class Ranking(Step):
     """One thing that was done to these `entries`."""
 
-    view_module = "dictionary"
     entries: tuple[Tally, ...]
 
 
@@ -68,7 +67,6 @@ class Filled(Ranking):
 class Moved(Step):
     """The symbols whose id changed, each with its old id and its new one."""
 
-    view_module = "dictionary"
     stage = "move"
     moves: tuple[tuple[str, int, int], ...]
 

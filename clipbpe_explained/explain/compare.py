@@ -124,7 +124,6 @@ class Stretch:
 class Comparison(Showable):
     """A reading for each tokenizer, and their tokens lined up on the text as typed."""
 
-    view_module = "compare"
     text: str
     readings: tuple[Reading, ...] = field(repr=False)
     stretches: tuple[Stretch, ...] = field(repr=False)
@@ -239,7 +238,6 @@ class IdLayout:
 class Layouts(Showable):
     """The result of `id_layouts`."""
 
-    view_module = "compare"
     layouts: tuple[IdLayout, ...] = field(repr=False)
 
 

@@ -21,7 +21,6 @@ NEARBY = 30
 class Seam(Answer):
     """The join of two texts. No start or end token is added to either."""
 
-    view_module = "joins"
     apart: list[int]
     """The ids of the left text, and then those of the right."""
     joined: list[int]

@@ -113,7 +113,6 @@ def index_of(tokenizer: ComposedTokenizer) -> TextIndex:
 class Lookup(Answer):
     """An entry, with its family."""
 
-    view_module = "vocabulary"
     entry: Entry
     producible: bool | None
     """Whether any text produces it. None if no text was found, and no proof that none exists."""
@@ -355,7 +354,6 @@ _MATCHES = {"substring": "containing", "text": "spelling", "regex": "matching"}
 class Search(Answer):
     """One page of the entries that were found, in the order of their ids."""
 
-    view_module = "vocabulary"
     query: str
     total: int
     """How many entries were found, on all the pages."""
@@ -505,7 +503,6 @@ class SimilarWord:
 class Similar(Answer):
     """The nearest one-token words, nearest first. Near in spelling need not be near in meaning."""
 
-    view_module = "vocabulary"
     text: str
     tokens: tuple[Token, ...]
     words: tuple[SimilarWord, ...]

@@ -42,7 +42,6 @@ class Split:
 class Growth(Answer):
     """Every split that a word goes through."""
 
-    view_module = "why"
     whole_at: int | None
     """The fewest rules at which it is one token. None if the whole table is not enough."""
     text: str
@@ -152,7 +151,6 @@ def _growth_summary(word: str, splits: Sequence[Split], model: Merges, name: str
 class Alternatives(Answer):
     """Three splits. Only `bpe` is what the model gets."""
 
-    view_module = "why"
     text: str
     bpe: tuple[Token, ...]
     longest_match: tuple[Token, ...]

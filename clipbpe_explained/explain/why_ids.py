@@ -57,7 +57,6 @@ class GivenId:
 class WhyIds(Answer):
     """A row of ids, read back and encoded again."""
 
-    view_module = "joins"
     text: str
     """What they stand for, without the start and end tokens, padding and masked labels."""
     encoded: list[int]

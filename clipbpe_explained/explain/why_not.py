@@ -49,7 +49,6 @@ class Obstacle:
 class WhyNot(Answer):
     """The rules in the way of an expected split, or the reason that it cannot be had."""
 
-    view_module = "why"
     text: str
     actual: tuple[Token, ...]
     reachable: bool
@@ -76,10 +75,7 @@ def why_not(word: str, pieces: Iterable[str], tokenizer: Choice = None) -> Any:
             f"{MAX_CHARACTERS:,}. Ask about the words that matter."
         )
     traced = Trace.run(word, tokenizer)
-    try:
-        expected = Expected(tokenizer, traced, expected_pieces(traced, pieces, tokenizer))
-    except Impossible as reason:
-        expected = Expected(tokenizer, traced, impossible=str(reason))
+    expected = Expected(tokenizer, traced, lambda: expected_pieces(traced, pieces, tokenizer))
     return explain_expected(tokenizer.model, expected)
 
 
@@ -90,9 +86,7 @@ def _by_rules(model: Merges, expected: Expected) -> WhyNot:
     alphabet = model.spelling.alphabet
     common: dict[str, Any] = about(tokenizer) | {"text": word, "actual": tuple(traced.tokens)}
     try:
-        if expected.impossible:
-            raise Impossible(expected.impossible)
-        blockers = _blockers(traced, [*expected.wanted], model)
+        blockers = _blockers(traced, expected.wanted(), model)
     except Impossible as reason:
         return WhyNot(f"No set of bans gives that split. {reason}", **common, reachable=False)
 

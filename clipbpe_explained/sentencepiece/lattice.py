@@ -83,7 +83,6 @@ class Rival:
 class Lattice(WordEnd):
     """Every piece that fits the word `text`, and the best way to reach each position in it."""
 
-    view_module = "lattice"
     stage = "lattice"
     text: str
     """The word, with `▁` for a space."""

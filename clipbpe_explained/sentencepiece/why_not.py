@@ -21,7 +21,6 @@ MAX_BANS = 12
 class WhyNotScored(Answer):
     """What an expected split scores, or the reason that it cannot be had."""
 
-    view_module = "lattice"
     text: str
     actual: tuple[Token, ...]
     score: float
@@ -83,8 +82,6 @@ def _quoted(tokens: Sequence[Token]) -> str:
 
 def _tokens(question: Expected, model: Unigram) -> Iterator[Token]:
     """The expected pieces as tokens, each in its place in the text."""
-    if question.impossible:
-        raise Impossible(question.impossible)
     tokenizer, traced = question.tokenizer, question.traced
     places = [(word.index, span) for word in traced.words for span in word.word.byte_spans]
     actual_at, at = {}, 0
@@ -92,7 +89,7 @@ def _tokens(question: Expected, model: Unigram) -> Iterator[Token]:
         actual_at[at] = token
         at += len(token.data)
     at = 0
-    for piece in question.wanted:
+    for piece in question.wanted():
         token = actual_at.get(at, traced.tokens[0])
         if at not in actual_at or token.piece != piece:
             if piece not in model.scores:

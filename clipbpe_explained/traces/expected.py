@@ -1,6 +1,6 @@
 """A split that someone expected. Each kind of model says for itself why it did not make it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
 
@@ -17,13 +17,12 @@ class Impossible(Exception):
 
 @dataclass(frozen=True)
 class Expected:
-    """What `tokenizer` really did, and the entries of its vocabulary that were `wanted`."""
+    """What `tokenizer` really did, and what was expected of it."""
 
     tokenizer: ComposedTokenizer
     traced: Trace
-    wanted: Sequence[str] = ()
-    impossible: str = ""
-    """Why no model could give the split, if that is so: a piece is no entry, for example."""
+    wanted: Callable[[], list[str]]
+    """Gives the split as entries of the vocabulary, or raises `Impossible`."""
 
 
 @singledispatch

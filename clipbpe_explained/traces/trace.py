@@ -24,7 +24,6 @@ from .storing import dump, load
 class MergeTree(Showable, Spelled):
     """A symbol, with the rule that made it and that rule's two parts. A byte has neither."""
 
-    view_module = "merging"
     piece: str
     rank: int | None = None
     parts: tuple["MergeTree", ...] = ()
@@ -49,7 +48,6 @@ S = TypeVar("S", bound=Step)
 class Steps(Showable):
     """Some records, in order. Shown stage by stage."""
 
-    view_module = "trace"
     steps: tuple[Step, ...]
     """The records."""
 
@@ -110,7 +108,6 @@ STAGES = ("clean", "split", "bytes", "pairs", "merge", "ids", "frame", "decode")
 class StageTrace(Showable):
     """One stage of a trace."""
 
-    view_module = "trace"
     name: str
     source: Steps
 
@@ -239,12 +236,6 @@ class Trace(Steps):
         """Write `to_svg` to a file whose name ends in .svg."""
         svg = self.to_svg(word=word, step=step)
         door("views.pictures").save_svg(svg, path, overwrite=overwrite)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Trace):
-            return NotImplemented
-        names = "text", "tokenizer", "what_if", "messages", "steps"  # the slowest last
-        return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def __repr__(self) -> str:
         text = self.text if len(self.text) <= 40 else self.text[:40] + "..."

@@ -76,7 +76,6 @@ class PairCount(Spelled):
 class TrainStep(Showable, Spelled):
     """`pair` occurred `count` times, and became the rule of this `rank`."""
 
-    view_module = "training"
     rank: int
     pair: Pair
     count: int

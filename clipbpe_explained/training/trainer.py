@@ -81,7 +81,6 @@ class Finish(StrEnum):
 class Training(Showable, MadeFromFiles):
     """A training run: the corpus in figures, and one step for each rule."""
 
-    view_module = "training"
     like: str
     ties: Ties
     min_count: int

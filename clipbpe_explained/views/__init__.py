@@ -1,7 +1,7 @@
 """What each result looks like.
 
 A view is a function from a result to `blocks`, registered with `@view.register` in the module
-that the result's `view_module` names. `html` and `terminal` draw the blocks. `pictures` makes
+that `MODULES` names for it. `html` and `terminal` draw the blocks. `pictures` makes
 SVG files from the shapes in `svg`, and `stepping` makes the frames that a stepper plays.
 """
 
@@ -17,6 +17,31 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
+MODULES = {
+    "auditing": "audit",
+    "course": "course",
+    "dictionary": "dictionary",
+    "explain.compare": "compare",
+    "explain.seams": "joins",
+    "explain.prompts": "prompts",
+    "explain.verify": "verify",
+    "explain.vocabulary": "vocabulary",
+    "explain.why_ids": "joins",
+    "explain": "why",
+    "sentencepiece": "lattice",
+    "training": "training",
+    "wordpiece": "wordpiece",
+}
+"""The views of the results in each part of the package. All others are in `trace`."""
+
+
+def load_views(result: Showable) -> None:
+    """Import the views of `result`. Importing every view would slow the start of a command."""
+    home = type(result).__module__.partition(".")[2]
+    module = next((MODULES[part] for part in MODULES if home.startswith(part)), "trace")
+    import_module(f"{__name__}.{module}")
+
+
 @singledispatch
 def view(result: object) -> Block:
     """The registry of views. Call `describe`, which loads the right module first."""
@@ -27,7 +52,7 @@ def describe(result: Showable | Block) -> Block:
     """The blocks that show `result`."""
     if not isinstance(result, Showable):
         return result
-    import_module(f"{__name__}.{result.view_module}")
+    load_views(result)
     return view(result)
 
 

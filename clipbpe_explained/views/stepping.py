@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
-from importlib import import_module
 from itertools import groupby
 
 from ..records import Pair, Step, WordStep
@@ -11,7 +10,7 @@ from ..stages.merge import MergeStop
 from ..stages.split import Word
 from ..traces.trace import Steps, WordEnd, WordTrace
 from ..wording import count, shorten, visible
-from . import describe
+from . import describe, load_views
 from .blocks import Block, section
 from .sentences import Sentence, say, strong
 from .svg import Figure
@@ -81,7 +80,7 @@ def token_tiles(word: WordTrace) -> list[Tile]:
 def word_end(word: WordTrace) -> Step:
     """The record with which the model finished `word`. This loads the module with its frames."""
     end = [*word.of(WordEnd), *word.of(MergeStop), *word.tokens, word.word][0]
-    import_module(f"{__package__}.{end.view_module}")
+    load_views(end)
     return end
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 from typing import Any
 
+from ..stages.helpers.spans import shared_ends
 from ..stages.merge import MergeStop
 from ..traces.trace import WordTrace
 from ..views.blocks import not_shown
@@ -67,12 +68,7 @@ def _change(before: Sequence[Any], after: Sequence[Any]) -> tuple[int, int, Sequ
     >>> _change("abcd", "aXd")
     (1, 2, 'X')
     """
-    most = min(len(before), len(after))
-    head = tail = 0
-    while head < most and before[head] == after[head]:
-        head += 1
-    while head + tail < most and before[-1 - tail] == after[-1 - tail]:
-        tail += 1
+    head, tail = shared_ends(before, after)
     return head, len(before) - head - tail, after[head : len(after) - tail]
 
 

@@ -29,7 +29,10 @@ LIKE = ("clip", "gpt2", "plain")
 
 
 class Trainer(FormPanel):
-    """A corpus to edit, and a slider through its training. `run` is the `bpe.train` result."""
+    """A notebook widget that trains on `texts`, by default the practice corpus, merge by merge.
+
+    The corpus can be edited. `run` is the `bpe.train` result.
+    """
 
     text = Unicode()
     merges = Int(help="The most rules to learn.")
@@ -169,13 +172,4 @@ def _joined(texts: Texts, *, keeps_spaces: bool = False) -> str:
     return "\n".join(lines)
 
 
-def explore_training(
-    texts: Texts | None = None,
-    merges: int = 200,
-    ties: str = "greatest",
-    *,
-    step: int = 1,
-    like: str = "clip",
-) -> Trainer:
-    """A notebook widget that trains on `texts`, by default the practice corpus, merge by merge."""
-    return Trainer(texts, merges, ties, step=step, like=like)
+explore_training = Trainer

@@ -78,7 +78,6 @@ def starts_line(path: PathLike, offset: int) -> bool:
 class Survey(Showable):
     """Counts of lines, and the first few of each kind with their line numbers."""
 
-    view_module = "wordpiece"
     name: str
     seq_len: int
     samples: int
@@ -122,8 +121,6 @@ class TokenizedCorpus(Dataset, Showable):
     A token that `vocab` lacks is an error, unless `map_unknown` is set. The file is open only
     during a call, and a call that fails leaves the position where it was.
     """
-
-    view_module = "wordpiece"
 
     def __init__(
         self,

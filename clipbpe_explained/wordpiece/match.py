@@ -24,7 +24,6 @@ CONTINUES = "##"
 class Matching(WordStep):
     """One thing that matching did to the word `text`."""
 
-    view_module = "wordpiece"
     stage = "match"
     text: str
 

@@ -42,7 +42,6 @@ ROUND_TO = 8
 class Row(Step):
     """A sample. `tokens` is the begin token, `length` of the line's, the end token and padding."""
 
-    view_module = "wordpiece"
     stage = "rows"
     tokens: tuple[str, ...]
     length: int
@@ -60,7 +59,6 @@ class Row(Step):
 class DroppedLine(Step):
     """A line with more than `seq_len - 2` tokens. It is left out, never cut short."""
 
-    view_module = "wordpiece"
     stage = "rows"
     tokens: tuple[str, ...]
     seq_len: int
@@ -76,7 +74,6 @@ class Vocab(Showable):
     (4, '##ing', 6, 8)
     """
 
-    view_module = "wordpiece"
     words: list[str]
     """The token for each id."""
     vocab: dict[str, int]
@@ -236,7 +233,6 @@ PIPELINE_RULES += [(" ' ", "'"), (' " ', '"'), ("''", "' '"), ('""', '" "')]
 class JoinStep(Step):
     """One pass over the text, in which each `find` became `put`."""
 
-    view_module = "wordpiece"
     stage = "decode"
     find: str
     put: str

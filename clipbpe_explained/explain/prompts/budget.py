@@ -52,7 +52,6 @@ class Cost:
 class Budget(Answer):
     """The row of slots, with the cost of each word and of each comma-separated phrase."""
 
-    view_module = "prompts"
     used: int
     """All the text's tokens, whether or not they fit. The start and end tokens do not count."""
     room: int
@@ -84,7 +83,6 @@ class Budget(Answer):
 class PipelineBudget(Answer):
     """One text in each of several tokenizers, such as Flux's CLIP and T5."""
 
-    view_module = "prompts"
     budgets: tuple[Budget | WebUiBudget, ...]
 
     @property

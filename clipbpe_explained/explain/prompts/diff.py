@@ -45,7 +45,6 @@ class AlignedTokens:
 class TextDiff(Answer):
     """Two texts' tokens, aligned."""
 
-    view_module = "prompts"
     same: bool
     """Whether the two have the same ids."""
     stage: str

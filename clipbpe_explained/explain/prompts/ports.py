@@ -196,7 +196,6 @@ class Port:
 class Ports(Answer):
     """The original, open_clip, and transformers 5 and 4, each in two set-ups."""
 
-    view_module = "prompts"
     text: str
     ports: tuple[Port, ...]
     hypothetical: tuple[int, ...]

@@ -55,7 +55,6 @@ class Ending(StrEnum):
 class WebUiBudget(Answer):
     """The chunks that a front end makes of a prompt. Each token's span is in the typed prompt."""
 
-    view_module = "prompts"
     counter: int | None
     """The number that a web UI shows. None for ComfyUI, which shows none."""
     used: int

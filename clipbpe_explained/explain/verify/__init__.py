@@ -29,7 +29,6 @@ OwnTexts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 class Verification(Answer):
     """What became of someone's tokenizer on `tried` texts."""
 
-    view_module = "verify"
     passed: bool
     failures: tuple[Failure, ...]
     waived: tuple[Failure, ...]

@@ -23,7 +23,6 @@ from .variants import Variant
 class Why(Answer):
     """A plain answer, then the evidence for every boundary, then what-ifs that were re-run."""
 
-    view_module = "why"
     cause: Cause | None
     """The main cause of the costliest word's split. None if no word splits, or one is unknown."""
     text: str

@@ -36,7 +36,6 @@ from ..rules import Race, broken_pairs, cutoff_clause, cuts, tokens_after_ban, t
 class Boundary(Showable, Spelled):
     """The gap between `tokens[index]` and the next token, with its causes, the main one first."""
 
-    view_module = "why"
     index: int
     left: Token
     right: Token
