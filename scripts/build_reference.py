@@ -52,6 +52,13 @@ def is_ours(thing):
     return getattr(thing, "__module__", "").startswith(PACKAGE)
 
 
+def name_of(thing):
+    """The name that users type. `explore` is the top level's name for the class `Explorer`."""
+    package = import_module(PACKAGE)
+    names = (name for name in package.__all__ if getattr(package, name) is thing)
+    return next(names, thing.__name__)
+
+
 def is_record(cls):
     """Whether it is a dataclass in its own right. `ClipTokenizer` only inherits from one."""
     return "__dataclass_fields__" in vars(cls)
@@ -135,13 +142,13 @@ class Writer:
     def __init__(self, things):
         self.anchors = {}
         for thing in things:
-            anchor = thing.__name__
+            anchor = name_of(thing)
             if anchor in self.anchors.values():
                 anchor = f"{thing.__module__}.{anchor}"
             self.anchors[thing] = anchor
 
     def link(self, thing):
-        return f'<a href="#{self.anchors[thing]}">{thing.__name__}</a>'
+        return f'<a href="#{self.anchors[thing]}">{name_of(thing)}</a>'
 
     def code(self, text, *annotations):
         html = escape(MODULE_PATH.sub("", text), quote=False)
@@ -176,13 +183,13 @@ class Writer:
 
     def entry(self, thing):
         description = described(thing)
-        html = [f'<h3 id="{self.anchors[thing]}">{thing.__name__}</h3>']
+        html = [f'<h3 id="{self.anchors[thing]}">{name_of(thing)}</h3>']
         if not inspect.isclass(thing):
-            html.append(f"<p>{self.call(thing.__name__, description)}</p>")
+            html.append(f"<p>{self.call(name_of(thing), description)}</p>")
             return "\n".join([*html, self.prose(description.docstring)])
         constructor = description.members.get("__init__")
         if constructor and is_ours(constructor.obj) and not is_record(thing):
-            html.append(f"<p>{self.call(thing.__name__, constructor)}</p>")
+            html.append(f"<p>{self.call(name_of(thing), constructor)}</p>")
         html.append(self.prose(description.docstring))
         if bases := [self.link(base) for base in thing.__mro__[1:] if self.adds_methods(base)]:
             html.append(f"<p>It also has the members of {' and '.join(bases)}.</p>")

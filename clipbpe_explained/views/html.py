@@ -117,7 +117,8 @@ def _strip(strip: blocks.Strip) -> str:
     if strip.columns is None:
         return _flex([_chip(chip, "font-size:1.15em;margin:0 5px 5px 0;") for chip in strip.chips])
     share = f"width:{100 / strip.columns - 0.7:.2f}%;margin:0 0.6% 4px 0;font-size:0.85em;"
-    longest = max((len(label_text(chip.label)) for chip in strip.chips), default=0)
+    words = (word for chip in strip.chips for word in (chip.label, *" ".join(chip.below).split()))
+    longest = max((len(label_text(word)) for word in words), default=0)
     share += f"min-width:{0.62 * longest + 0.7:.1f}em;"  # on a phone, fewer columns of whole labels
     return _flex([_chip(chip, share) for chip in strip.chips], "max-width:64em;")
 

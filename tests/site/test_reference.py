@@ -5,7 +5,7 @@ import re
 
 import pytest
 import release
-from build_reference import reference
+from build_reference import name_of, reference
 
 import clipbpe_explained as bpe
 
@@ -33,7 +33,7 @@ def test_every_promised_member_is_there(page):
     for expression, names in release.MEMBERS.items():
         owner = release.owner(expression)
         cls = owner if inspect.isclass(owner) else type(owner)
-        entries = "".join(entry(page, base.__name__) for base in cls.__mro__)
+        entries = "".join(entry(page, name_of(base)) for base in cls.__mro__)
         listed = re.findall(r"<code>(\w+)", entries)
         missing += [f"{cls.__name__}.{name}" for name in names.split() if name not in listed]
     assert missing == []

@@ -127,7 +127,7 @@ def test_the_command_renumbers(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "line 1: in 'the cat sat'"),
+        ([], "line 1: 'the cat sat' has no count"),
         (["other.txt"], "add --build"),
         (["--nwords", "5"], "need --build"),
         (["--text", "cat"], "go together"),

@@ -471,7 +471,7 @@ def test_the_other_widgets(notebooks, original):
     expect(wordpiece.locator(".cb-tile.cb-winner")).to_have_text("play")
     expect(wordpiece.get_by_role("button", name=re.compile("Ban|Predict"))).to_have_count(0)
     expect(wordpiece.locator(".cb-field-rules, .cb-slot")).to_have_count(0)
-    assert panels.evaluate_all("all => all.every(p => p.scrollWidth <= p.clientWidth)")
+    assert set(panels.evaluate_all("all => all.map(p => p.scrollWidth - p.clientWidth)")) == {0}
 
 
 @pytest.mark.parametrize("word", ["aaaaaaa", "bananabanana", "привет", "🐱🐱", "abc" * 25])

@@ -34,10 +34,14 @@ function render({ model, el }) {
 
   const stopped = "The kernel was restarted or stopped. Run this cell again.";
   root.prepend(h("p", { class: "cb-notice cb-gone", role: "status" }, stopped));
-  // ipywidgets marks a widget whose kernel has restarted, but not one whose kernel was shut down.
-  const disconnect = () => el.classList.add("jupyter-widgets-disconnected");
-  const disposed = model.widget_manager?.kernel?.disposed;
-  disposed?.connect(disconnect);
+  // Only JupyterLab and its relatives let a widget watch the kernel.
+  const kernel = model.widget_manager?.kernel;
+  function checkKernel() {
+    const isGone = kernel.isDisposed || /restarting|dead/.test(kernel.status);
+    if (isGone) root.classList.add("cb-stopped");
+  }
+  const signals = [kernel?.statusChanged, kernel?.disposed];
+  signals.forEach((signal) => signal?.connect(checkKernel));
 
   for (const box of root.querySelectorAll("textarea")) {
     const note = h("small", { class: "cb-unsaved" }, "This text is not saved with the notebook.");
@@ -48,7 +52,7 @@ function render({ model, el }) {
   shareKeys(root, listening.signal);
   return () => {
     listening.abort();
-    disposed?.disconnect(disconnect);
+    signals.forEach((signal) => signal?.disconnect(checkKernel));
   };
 }
 
