@@ -27,6 +27,9 @@ SWAP = """async (name) => {
 TICKS = """from clipbpe_explained.course import progress
 print([lesson.ticks for lesson in progress().lessons])"""
 SOURCES = "jupyterapp.shell.currentWidget.model.sharedModel.cells.map((cell) => cell.source)"
+LAST_OUTPUT = """JSON.stringify(
+    jupyterapp.shell.currentWidget.content.activeCell.model.toJSON().outputs.at(-1)
+)"""
 IS_SAVED_WITHIN = """async ([text, milliseconds]) => {
     const { path } = jupyterapp.shell.currentWidget.context;
     for (const end = Date.now() + milliseconds; Date.now() < end; ) {
@@ -157,7 +160,8 @@ def test_an_exercise_opens_ready_and_its_answer_outlasts_endless_loops(host, pag
     # The new Python is guarded too, and Jupyter's own button also stops it.
     page.keyboard.press("b")
     loop = page.locator(".jp-CodeCell.jp-mod-active")
-    expect(run(loop, "while True: display(1)")).to_contain_text("too much output")
+    expect(run(loop, "while True: display(1)")).to_contain_text("Show more outputs")
+    page.wait_for_function(f"{LAST_OUTPUT}.includes('too much output')")
     page.get_by_title("Interrupt the kernel").first.click()
     expect(page.locator("#course-stopping")).to_be_visible()
     wait_until_saved(page, "display(1)")
