@@ -147,6 +147,6 @@ def test_version_4_without_ftfy_sets_ideographs_apart(check):
 
 
 def test_why_and_budget_mention_transformers():
-    note = "transformers 5 gives “it’s” other ids. `ports` shows them."
+    note = "transformers 5 gives “it’s” other ids. “ports” shows them."
     assert note in bpe.budget("so it’s hot").notes
     assert bpe.budget("so it's hot").notes == ()

@@ -244,7 +244,7 @@ def transformers_notes(
     for library in V5, V4, V4_WITHOUT_FTFY:
         if differs(text, library):
             odd = next((w for w in dict.fromkeys(text.split()) if differs(w, library)), text)
-            return [f"{full_name(library.name)} gives {quote(odd)} other ids. `ports` shows them."]
+            return [f"{full_name(library.name)} gives {quote(odd)} other ids. “ports” shows them."]
     return []
 
 

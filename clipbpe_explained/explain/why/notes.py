@@ -1,7 +1,7 @@
 """The surprises in a text that belong to no one boundary. Each function finds one kind."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 import regex
@@ -163,9 +163,10 @@ def unbuilt(evidence: Evidence) -> Iterator[Remark]:
     rules = evidence.tokenizer.rules
     if rules is None or rules.what_if:
         return
-    for word in evidence.words.values():
+    sizes = Counter(token.word for token in evidence.tokens)
+    for word in (evidence.words[index] for index, size in sizes.items() if size > 1):
         piece = rules.spelling.letters(word.text) + rules.spelling.suffix
-        if len(word.tokens) > 1 and piece in rules.mergeable:
+        if piece in rules.mergeable:
             reason = "other merges come first" if makers(piece, rules) else "no merge makes it"
             entry = f"{quote_piece(piece, word.alphabet)} (id {rules.vocab[piece]})"
             sentence = (

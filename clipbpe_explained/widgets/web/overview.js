@@ -1,7 +1,7 @@
 // The count, the whole text as tokens, and one sentence about it.
 
 import { arrowKeys, bar, classes, h, hint, number } from "./dom.js";
-import { patch, press, put, sentence, tone } from "./dom.js";
+import { patch, press, sentence, tone } from "./dom.js";
 
 const SHORT = 16; // so few tokens are shown large
 const MOST_SLOTS = 128; // a longer row is drawn as one bar
@@ -31,10 +31,10 @@ export function overviewPanel(actions) {
     text.classList.toggle("cb-short", tokens.length <= SHORT);
     row.hidden = !slots;
     if (slots) drawSlots(row, slots, tokens, pick);
-    const size = ruler && slots && h("span", { class: "cb-dim" }, `${slots.size} slots `);
-    put(count, size, sentence(says));
-    put(note, text.textContent ? overview.note : "There is no text yet.");
-    put(lead, sentence(leading));
+    say(count, ruler && slots ? [[`${slots.size} slots `, "dim"], ...says] : says);
+    const noted = text.textContent ? overview.note : "There is no text yet.";
+    say(note, noted ? [[noted, "plain"]] : []);
+    say(lead, leading);
     element.classList.toggle("cb-ruler", Boolean(ruler));
     element.classList.toggle("cb-too-long", Boolean(text.querySelector(".cb-mark-cut")));
   }
@@ -55,6 +55,8 @@ export function overviewPanel(actions) {
   return { element, update, wanted: ({ scene }) => scene.overview, watched: true };
 }
 
+// Most key presses leave a sentence as it is, and then the browser need not paint it again.
+const say = (line, runs) => patch(line, runs, (run) => sentence([run])[0]);
 const cellKey = ({ text, tokens, spelled, template }) => [text, tokens, spelled, template];
 const wordKey = ({ word, gap, marks, cells, weight }) =>
   JSON.stringify([word, gap, marks, weight, cells.map(cellKey)]);
