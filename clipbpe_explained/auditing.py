@@ -13,7 +13,8 @@ from itertools import takewhile
 from .captions import Caption, Captions, Source
 from .engine.composed import ComposedTokenizer
 from .errors import Error
-from .explain.why import why_of
+from .explain.why.evidence import Evidence
+from .explain.why.summary import summary
 from .io import MadeFromFiles, PathLike, keeping_inputs, new_file, progress_bar
 from .limits import check_count
 from .loading.choosing import Choice, as_tokenizer
@@ -565,6 +566,6 @@ def _explain(word: str, tokens: int, tokenizer: ComposedTokenizer) -> tuple[tupl
     with suppress(Error):
         traced = Trace.run(word, tokenizer)
         if len(traced.tokens) == tokens and traced.own_ids is None:
-            summary = why_of(traced, tokenizer).summary
-            return tuple(token.piece for token in traced.tokens), summary
+            sentences = map(str, summary(Evidence(traced, tokenizer)))
+            return tuple(token.piece for token in traced.tokens), " ".join(sentences)
     return (), "Alone it is tokenized differently. Ask `why` about the whole text."

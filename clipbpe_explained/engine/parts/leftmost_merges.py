@@ -58,6 +58,10 @@ class PieceRanks(Mapping[Pair, int]):
             raise KeyError(pair)
         return self.of_piece[pair[0] + pair[1]]
 
+    def get(self, pair: Any, default: Any = None) -> Any:
+        """Most pairs have no rule, and `Mapping.get` would raise and catch an error for each."""
+        return self.of_piece[pair[0] + pair[1]] if pair in self else default
+
     @cached_property
     def listed(self) -> dict[Pair, int]:
         ranks = self.of_piece

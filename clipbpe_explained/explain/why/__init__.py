@@ -81,11 +81,7 @@ def why(text: TextOrChat, tokenizer: Choice = None, *, add_generation_prompt: bo
     """
     tokenizer = as_tokenizer(tokenizer)
     text, messages, unframed = rendered(text, tokenizer, add_generation_prompt)
-    return why_of(Trace.run(text, unframed, messages), tokenizer)
-
-
-def why_of(traced: Trace, tokenizer: ComposedTokenizer) -> Why:
-    """`why`, for a text that `tokenizer` has already traced."""
+    traced = Trace.run(text, unframed, messages)
     if traced.own_ids is not None:
         sentences = " ".join(not_reproduced(traced))
         return Why(
