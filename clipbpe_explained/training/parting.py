@@ -34,6 +34,8 @@ def their_rules(given: Any, spelling: Spelling) -> list[Pair]:
     if isinstance(given, str | os.PathLike):
         lines = read_text(given).splitlines()
         given = [line for line in lines if line.strip() and not line.startswith("#version")]
+    if isinstance(given, set | frozenset):
+        raise InputError("against is a set, which has no order. Give a list, rank 0 first.")
     check_type("against", given, Iterable, "a list of rules, or a file")  # type: ignore[type-abstract]
     pieces, rules = {byte: spelling.piece(bytes([byte])) for byte in range(256)}, []
     for rank, rule in enumerate(given):
@@ -41,7 +43,9 @@ def their_rules(given: Any, spelling: Spelling) -> list[Pair]:
             case [bytes(left), bytes(right)]:
                 rule = spelling.piece(left), spelling.piece(right)
             case [int(first), int(second)]:
-                rule = pieces.get(first), pieces.get(second)
+                if not {first, second} <= pieces.keys():
+                    raise InputError(f"The rule of rank {rank}, {rule}, has an id not yet made.")
+                rule = pieces[first], pieces[second]
         rules.append(read_rule(rule, rank))
         pieces[256 + rank] = "".join(rules[-1])
     if not rules:
@@ -69,7 +73,7 @@ def find_parting(
     if ours := next(learn(counts, ties, min_count=1), None):
         summary += f" We take {quote_rule(ours.pair, alphabet)}, which occurs {ours.count:,}."
     if not ours or times != ours.count:
-        advice = "That is no tie. Check how you cut the text into words, and count pairs."
+        advice = "That is no tie. Check how you count pairs, and cut words (see like and pattern)."
         return RuleParting(f"{summary} {advice}", rank)
     reach = {rule: shared(rule) for rule in Ties}
     best = max(reach, key=reach.__getitem__)

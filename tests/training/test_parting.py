@@ -93,9 +93,14 @@ def test_rules_come_as_minbpes_ids_or_from_a_file(tmp_path):
         {"pattern": "cl100k", "like": "clip"},
         {"against": 3},
         {"against": []},
-        {"against": [(97, 999)]},
+        {"against": {("a", "t"), ("c", "at")}},
     ],
 )
 def test_bad_arguments(options):
     with pytest.raises(bpe.Error):
         bpe.train("a cat", **options)
+
+
+def test_an_id_that_no_earlier_rule_makes_is_named():
+    with pytest.raises(bpe.Error, match=r"rank 0, \(97, 999\), has an id"):
+        bpe.train("a cat", against=[(97, 999)])
