@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
 
 import hub
 import numpy
@@ -67,6 +67,7 @@ SEEDED = {
         ("[CLS] and [SEP]", "frame", "[101] before"),
     ],
 }
+MODELS = {"gpt2": hub.GPT2, "bert": hub.BERT, "t5": "google-t5/t5-small"}
 NEEDS_LONG_TEXT = {"truncates", "no limit"}
 
 
@@ -74,7 +75,7 @@ NEEDS_LONG_TEXT = {"truncates", "no limit"}
 def real(family):
     if family == "clip":
         return bpe.ClipTokenizer()
-    return bpe.load(hub.hub_file({"gpt2": hub.GPT2, "bert": hub.BERT}[family]))
+    return bpe.load(hub.hub_file(MODELS[family]))
 
 
 def verified(family, *slips, entries=100, **options):
@@ -96,6 +97,66 @@ def test_a_seeded_mistake_is_one_failure_with_its_stage(family, mistake, stage, 
     by_hand = getattr(ports_by_hand, family)
     assert failure.got == by_hand(mistake)(failure.text) != failure.expected
     assert failure.expected == by_hand()(failure.text)
+
+
+def padded(ids, length, pad):
+    return (ids + [pad] * length)[:length]
+
+
+# A wrong call of a right function `f`, and the stage and words of each slip.
+MISUSED = [
+    ("gpt2", lambda f, t: f(" " + t), ["clean always adds a space"]),
+    ("gpt2", lambda f, t: f(" " + t.removeprefix(" ")), ["clean that has none"]),
+    ("gpt2", lambda f, t: [*f(" " + t), 50256], ["frame [] before", "clean always adds"]),
+    ("gpt2", lambda f, t: [*f(t), 50256] if t else [], ["frame [50256] after"]),
+    ("gpt2", lambda f, t: f(" ".join(t.split())), ["clean joins it with spaces"]),
+    ("gpt2", lambda f, t: [id for word in t.split() for id in f(word)], ["split word alone"]),
+    ("gpt2", lambda f, t: f(t[:100]), ["clean to 100 characters"]),
+    ("gpt2", lambda f, t: f(t)[:8], ["frame to 8 ids."]),
+    ("gpt2", lambda f, t: f(t)[:1024], ["frame to 1,024 ids."]),
+    ("gpt2", lambda f, t: f(t)[-512:], ["frame keeps the last"]),
+    ("gpt2", lambda f, t: ([50256] * 32 + f(t)[:32])[-32:], ["frame on the left, to 32"]),
+    ("gpt2", lambda f, t: [id - 65536 * (id > 32767) for id in f(t)], ["ids "]),
+    ("t5", lambda f, t: f(t.lower()), ["clean lower-cases"]),
+    ("t5", lambda f, t: [*f(t.lower()), 1], ["frame [1] after", "clean lower-cases"]),
+    ("bert", lambda f, t: f(t.lower()), ["clean Before anything else, it lower-cases"]),
+    ("bert", lambda f, t: [101, *f(t), 102][:128], ["frame [101]", "frame loses the end"]),
+    ("bert", lambda f, t: padded([101, *f(t), 102], 64, 0), ["frame pads", "frame loses the end"]),
+    ("bert", lambda f, t: padded([101, *f(t)[:8], 102], 10, 0), ["frame on the right, to 10"]),
+]
+
+
+@pytest.mark.parametrize(("family", "misuse", "wanted"), MISUSED)
+def test_a_mistake_around_a_right_tokenizer_is_named_and_nothing_else(family, misuse, wanted):
+    reference = hub.reference(MODELS[family])
+
+    def right(text):
+        return reference.encode(text, add_special_tokens=False).ids
+
+    failures = bpe.verify(partial(misuse, right), real(family), entries=100).failures
+    for failure, each in zip(failures, wanted, strict=True):
+        stage, words = each.split(" ", 1)
+        assert failure.stage == stage
+        assert words in failure.slip
+
+
+@pytest.mark.parametrize(
+    ("part", "words"),
+    [
+        ({"normalizer": {"type": "NFKC"}}, "NFKC in place of"),
+        (
+            {"pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never"}},
+            "add_prefix_space",
+        ),
+    ],
+)
+def test_t5_with_another_part(part, words):
+    document = json.loads(hub.hub_file(MODELS["t5"]).read_text(encoding="utf-8"))
+    document |= part | {"post_processor": None}
+    theirs = pytest.importorskip("tokenizers").Tokenizer.from_str(json.dumps(document))
+    [failure] = bpe.verify(lambda text: theirs.encode(text).ids, real("t5"), entries=100).failures
+    assert failure.stage == "clean"
+    assert words in failure.slip
 
 
 @pytest.mark.parametrize(("family", "ways"), [(f, []) for f in SEEDED] + [("clip", ["heap"])])

@@ -13,7 +13,7 @@ from ...stages.merge import MergeStep
 from ...traces.trace import Trace
 from ..guarded import shrink
 from ..rules import cuts
-from .slips import LONG_ROW, Imitation, Slip, slips
+from .slips import Imitation, Slip, framing_of, slips, truncations
 
 Reply = list[int] | str
 """Their ids, or else a sentence on why there are none. Its kind comes before the first colon."""
@@ -21,6 +21,8 @@ Reply = list[int] | str
 CLOSE_LOOKS = 12
 """How many texts of each kind are shrunk, and searched for a slip."""
 SHRINKING_TRIES = 300
+PROBES = "the", "of it all"
+"""Plain texts with no token in common. What their ids do have in common is a frame."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Examination:
         """Every fault that `texts` show."""
         for text in texts:
             (self.wrong if self._fails(text) else self.right).append(text)
+        self._name_frame()
         groups = None
         while groups is None:
             groups = self._groups()
@@ -75,6 +78,31 @@ class Examination:
     def _fails(self, text: str) -> bool:
         got = self.ask(text)
         return got is not None and got != self.real.ids(text) and got != self.imitation.ids(text)
+
+    def _name_frame(self) -> None:
+        """The frame is read off first, since it is around every text, whatever else is wrong."""
+        rows = [got for got in map(self.ask, PROBES) if got and isinstance(got, list)]
+        if len(rows) < 2 or rows[0] == rows[1]:
+            return
+        sentence, framing = framing_of(rows, self.real.framing)
+        framed = self.imitation.replaced(framing=framing)
+        for text in "", *PROBES:
+            got, expected = self.ask(text), framed.ids(text) or []
+            if not isinstance(got, list) or len(got) <= len(self.real.ids(text)):
+                continue
+            # Another slip may change the ids inside it. Then the empty text must have ids too.
+            if got == expected or (len(got) == len(expected) and self.ask("")):
+                self.imitation = framed
+                self._report(Slip("frame", sentence, framed), text, len(self.wrong))
+                self.right = [t for t in self.wrong if framed.ids(t) == self.ask(t)]
+                self.wrong = [t for t in self.wrong if self._fails(t)]
+                return
+
+    def _is_cut(self, text: str, got: list[int]) -> bool:
+        """Whether `text` has more ids than `got`, and a longer text gets no more."""
+        no_limit = replace(self.imitation.tokenizer.framing, length=None)
+        needed = len(self.imitation.replaced(framing=no_limit).ids(text) or ())
+        return 0 < len(got) < needed and len(got) == len(self.ask(f"one {text} two") or ())
 
     def _groups(self) -> dict[tuple[str, str], list[str]] | None:
         """The wrong texts by kind. None if a slip turns up, after which there are fewer."""
@@ -107,7 +135,10 @@ class Examination:
         def explains(slip: Slip, other: str) -> bool:
             return slip.imitation.ids(other) == self.ask(other)
 
-        fitting = [s for s in slips(self.real, self.imitation, text, got) if explains(s, text)]
+        possible = [*slips(self.real, self.imitation, text, got)]
+        if self._is_cut(text, got):
+            possible = [*truncations(self.imitation, len(got)), *possible]  # the first wins a tie
+        fitting = [slip for slip in possible if explains(slip, text)]
         fitting.sort(key=lambda slip: -sum(explains(slip, other) for other in self.wrong[:1000]))
         for slip in fitting:
             fixed = dict.fromkeys(other for other in self.wrong if explains(slip, other))
@@ -131,30 +162,33 @@ class Examination:
         self._named[name] = replace(failure, slip=slip.sentence)
 
     def _kind(self, text: str) -> tuple[str, str]:
-        """The first stage that can account for their reply, and what else tells faults apart."""
+        """What tells one fault from another."""
+        return self._stage(text), _kind_of_error(self.ask(text))
+
+    def _stage(self, text: str) -> str:
+        """The first stage that can account for their reply."""
         got, tokenizer = self.ask(text), self.imitation.tokenizer
         if not isinstance(got, list):
-            return "run", _kind_of_error(got)
-        expected = self.imitation.ids(text) or []
-        if not text or (len(got) >= LONG_ROW and got == expected[: len(got)]):
-            return "frame", ""
+            return "run"
+        if not text or self._is_cut(text, got):
+            return "frame"
         # Two experiments: is it right if we do the cleaning for it, or the splitting?
         cleaned, words = self.real.cleaning.apply(text), tokenizer.plain_words(text)
         is_same_text = cleaned != text and self.real.ids(cleaned) == self.real.ids(text)
         if is_same_text and not self._fails(cleaned):
-            return "clean", ""
+            return "clean"
+        got = self.imitation.unframed(got)
+        if not all(id in tokenizer.pieces for id in got):
+            return "ids"
         if not words or (len(words) > 1 and not any(map(self._fails, words))):
-            return "split", ""
-        return self._stage_in_word(*map(self.imitation.unframed, (got, expected))), ""
+            return "split"
+        return self._stage_in_word(got, self.imitation.unframed(self.imitation.ids(text) or []))
 
     def _stage_in_word(self, got: list[int], expected: list[int]) -> str:
         """Compare what the two lists of ids spell."""
         tokenizer = self.imitation.tokenizer
-        if not all(id in tokenizer.pieces for id in got):
-            return "ids"
-        spelling = tokenizer.spelling
         theirs, ours = ([tokenizer.pieces[id] for id in ids] for ids in (got, expected))
-        spelled, wanted = (b"".join(map(spelling.data, pieces)) for pieces in (theirs, ours))
+        spelled, wanted = _spelled(theirs, tokenizer), _spelled(ours, tokenizer)
         if spelled == wanted:
             same_words = _word_marks(theirs, tokenizer) == _word_marks(ours, tokenizer)
             return "merge" if same_words else "split"
@@ -164,7 +198,7 @@ class Examination:
             return "merge" if spelled else "clean"
         if _skeleton(spelled) == _skeleton(wanted):
             return "clean"
-        if spelling.alphabet is Alphabet.BYTES and regex.search(b"[^!-~]", wanted):
+        if tokenizer.spelling.alphabet is Alphabet.BYTES and regex.search(b"[^!-~]", wanted):
             return "ids" if self._fails("a") else "bytes"  # ! to ~ are their own symbols
         return "ids"
 
@@ -172,19 +206,23 @@ class Examination:
         got, real = self.ask(text), self.real
         expected = real.ids(text)
         pieces = tuple(real.pieces[id] for id in expected)
+        failure = Failure(text, None, expected, stage, count, expected_pieces=pieces)
         if not isinstance(got, list):
-            return Failure(text, None, expected, stage, count, "", str(got), (), pieces)
-        theirs = tuple(map(real.pieces.get, got))
-        failure = Failure(text, got, expected, stage, count, "", "", theirs, pieces)
+            return replace(failure, error=str(got))
+        failure = replace(failure, got=got, got_pieces=tuple(map(real.pieces.get, got)))
         if stage != "merge" or len(real.plain_words(text)) != 1 or len(text) > 200:
             return failure
         merges = tuple(Trace.run(text, real).merges)
         made = [self.imitation.tokenizer.pieces.get(id, "") for id in self.imitation.unframed(got)]
+        if _spelled(made, real) != _spelled(pieces, real):
+            return replace(failure, merges=merges)
         boundaries = set(cuts(made, real.spelling))
         ruled_out = (step for step in merges if boundaries - set(cuts(step.after, real.spelling)))
-        if b"".join(map(real.spelling.data, made)) != b"".join(map(real.spelling.data, pieces)):
-            return replace(failure, merges=merges)
         return replace(failure, merges=merges, not_taken=next(ruled_out, None))
+
+
+def _spelled(pieces: Sequence[str], tokenizer: ComposedTokenizer) -> bytes:
+    return b"".join(map(tokenizer.spelling.data, pieces))
 
 
 def _kind_of_error(reply: Reply | None) -> str:

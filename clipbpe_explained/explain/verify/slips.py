@@ -6,21 +6,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, pairwise
+from statistics import mode
 from typing import Any, NamedTuple, Self
 
 import ftfy
 import regex
 
-from ...engine.composed import NO_ADDED_TOKENS, ComposedTokenizer
+from ...engine.composed import NO_ADDED_TOKENS, NO_CLEANING, ComposedTokenizer
 from ...engine.fast.queue import merged
 from ...engine.mappings import Subset
-from ...engine.parts import cleaning
+from ...engine.parts.cleaning import NFC, NFKC, ONE_SPACE, Cleaning, Fix, prepending
 from ...engine.parts.framing import Framing
 from ...engine.parts.merges import Merges
 from ...engine.parts.splitting import AT_WHITESPACE, Splitting
 from ...errors import Error
 from ...stages.clean import collapse_whitespace
+from ...stages.helpers.spans import shared_ends
 from ...stages.merge import join
+from ...wording import count
 from ..prompts import ports
 
 Symbols = Sequence[str]
@@ -35,20 +38,32 @@ class Imitation:
     merge: Callable[[Merges, Symbols], Symbols] | None = None
     shift: int = 0
     """What is added to each id."""
+    rewrite: Cleaning = NO_CLEANING
+    """What happens to the whole text first, even before special tokens are cut out."""
+    loses_end: bool = False
+    """Whether a long text is cut after its end token is added."""
 
     def replaced(self, **parts: Any) -> Self:
         return replace(self, tokenizer=self.tokenizer.replaced(**parts))
 
     def ids(self, text: str) -> list[int] | None:
         """The ids of `text`, framed. None if these slips leave it with no ids."""
-        framing = self.tokenizer.framing
         try:
-            ids = [id + self.shift for id in self._bare_ids(text)]
+            bare = self._bare_ids(self.rewrite.apply(text))
+            return self._framed([id + self.shift for id in bare])
         except (Error, KeyError):
             return None
-        if framing.length:
-            return list(framing.frame(ids).row)
-        return [*framing.before, *ids, *framing.after]
+
+    def _framed(self, ids: list[int]) -> list[int]:
+        framing = self.tokenizer.framing
+        row = [*framing.before, *ids, *framing.after]
+        if not framing.length:
+            return row
+        if self.loses_end and len(row) > framing.length:
+            return row[: framing.length]
+        if framing.cuts_start and framing.room:
+            ids = ids[-framing.room :]
+        return list(framing.frame(ids).row)
 
     def _bare_ids(self, text: str) -> list[int]:
         rules = self.tokenizer.rules
@@ -81,10 +96,7 @@ class Slip(NamedTuple):
 def slips(real: ComposedTokenizer, so_far: Imitation, text: str, got: list[int]) -> Iterator[Slip]:
     """`so_far` with one more slip, for each slip that might turn `text` into `got`."""
     tokenizer, expected = so_far.tokenizer, so_far.ids(text) or []
-    for sentence, framing in _framings(real.framing, tokenizer.framing, text, got):
-        yield Slip("frame", sentence, so_far.replaced(framing=framing))
-    for sentence, fixes in _cleanings(tokenizer.cleaning):
-        yield Slip("clean", sentence, so_far.replaced(cleaning=cleaning.Cleaning(fixes)))
+    yield from _in_cleaning(so_far, text)
     for sentence, parts in _splittings(tokenizer):
         yield Slip("split", sentence, so_far.replaced(**parts))
     for each in _OF_PORTS if real.is_original_clip else ():
@@ -114,52 +126,86 @@ def _parts_of(departure: ports.Departure, tokenizer: ComposedTokenizer) -> dict[
     return {name: getattr(port, name) for name in names}
 
 
-def _framings(
-    real: Framing, so_far: Framing, text: str, got: list[int]
-) -> Iterator[tuple[str, Framing]]:
-    """What it gives for the empty text is what it puts around every text."""
-    if text:
-        if len(got) >= LONG_ROW:
-            yield f"It cuts a long text to {len(got)} ids.", replace(so_far, length=len(got))
-        return
-    row, around, pads = Framing(), got, ""
-    if len(got) >= LONG_ROW:
-        row, pads = Framing(length=len(got), pad=got[-1]), f", then pads with {got[-1]}"
-        around = [id for id in dict.fromkeys(got) if id != row.pad or id in real.after]
-    for cut in (len(real.before), *range(len(around) + 1)):
-        before, after = around[:cut], around[cut:]
-        sentence = f"It puts {before} before a text's ids and {after} after them{pads}."
-        yield sentence, replace(row, before=before, after=after)
+def framing_of(rows: list[list[int]], real: Framing) -> tuple[str, Framing]:
+    """What their `rows` have in common, for two texts of unlike lengths that share no token.
+
+    >>> framing_of([[7, 1, 8], [7, 2, 3, 8]], Framing())[0]
+    "It puts [7] before a text's ids and [8] after them."
+    """
+    framing, pads = Framing(), ""
+    if len(rows[0]) == len(rows[1]):
+        pad = mode(rows[0] + rows[1])
+        side: Any = "left" if rows[0][:2] == [pad, pad] else "right"
+        framing = Framing(length=len(rows[0]), pad=pad, pad_side=side)
+        pads = f", then pads with {pad} on the {side}, to {framing.length} ids"
+        rows = [[id for id in row if id != pad] for row in rows]
+    start, end = shared_ends(*rows)
+    before, after = rows[0][:start], rows[0][len(rows[0]) - end :]
+    if framing.pad in real.after and not after:
+        after = list(real.after)
+    sentence = f"It puts {before} before a text's ids and {after} after them{pads}."
+    return sentence, replace(framing, before=before, after=after)
 
 
-LONG_ROW = 16
-"""No model has as many start and end tokens, or a shorter row."""
+def truncations(so_far: Imitation, length: int) -> Iterator[Slip]:
+    """The ways of cutting a long text to `length` ids."""
+    framing = replace(so_far.tokenizer.framing, length=length)
+    cuts, cut = f"It cuts a long text to {count(length, 'id')}", so_far.replaced(framing=framing)
+    yield Slip("frame", f"{cuts}.", cut)
+    yield Slip("frame", f"{cuts}, and loses the end token.", replace(cut, loses_end=True))
+    at_start = so_far.replaced(framing=replace(framing, cuts_start=True))
+    yield Slip("frame", f"{cuts}, and keeps the last ones.", at_start)
+
 
 _CLIP_FIXES = (
-    cleaning.Fix("ftfy", ftfy.fix_text),
-    cleaning.Fix("one decoding of HTML entities", html.unescape),
-    cleaning.Fix("the other decoding of entities", html.unescape),
-    cleaning.Fix("tidying whitespace", lambda text: collapse_whitespace(text.strip())),
-    cleaning.Fix("lower case", str.lower),
+    Fix("ftfy", ftfy.fix_text),
+    Fix("one decoding of HTML entities", html.unescape),
+    Fix("the other decoding of entities", html.unescape),
+    Fix("tidying whitespace", lambda text: collapse_whitespace(text.strip())),
+    Fix("lower case", str.lower),
 )
-_EXTRA_FIXES = {
-    "It lower-cases the text.": _CLIP_FIXES[-1],
-    "It strips whitespace from the ends.": cleaning.Fix("strip", str.strip),
-    "It turns each run of whitespace into one space.": cleaning.ONE_SPACE,
-    "It adds a space before the text.": cleaning.prepending(" ", if_missing=True),
-    "It normalizes the text to NFC.": cleaning.NFC,
-    "It normalizes the text to NFKC.": cleaning.NFKC,
+_EXTRA_FIXES: dict[str, Callable[[str], str]] = {
+    "lower-cases the text": str.lower,
+    "strips whitespace from the ends": str.strip,
+    "turns each run of whitespace into one space": ONE_SPACE.apply,
+    "splits the text at whitespace, and joins it with spaces": lambda text: " ".join(text.split()),
+    "adds a space before a text that has none": prepending(" ", if_missing=True).apply,
+    "normalizes the text to NFC": NFC.apply,
+    "normalizes the text to NFKC": NFKC.apply,
+}
+_ADDING_A_SPACE: dict[str, Callable[[str], str]] = {
+    "adds a space before a text that has none": lambda text: " " + text.removeprefix(" "),
+    "always adds a space before the text": lambda text: " " + text,
 }
 
 
-def _cleanings(so_far: cleaning.Cleaning) -> Iterator[tuple[str, Sequence[cleaning.Fix]]]:
-    """Without each run of neighbouring fixes, short runs first. Then with one fix more."""
-    fixes = _CLIP_FIXES if so_far.is_clips else so_far.fixes
-    for start, end in sorted(combinations(range(len(fixes) + 1), 2), key=lambda at: at[1] - at[0]):
-        skipped = ", ".join(fix.name for fix in fixes[start:end])
-        yield f"Its cleaning leaves out: {skipped}.", (*fixes[:start], *fixes[end:])
-    for sentence, fix in _EXTRA_FIXES.items():
-        yield sentence, (*fixes, fix)
+def _in_cleaning(so_far: Imitation, text: str) -> Iterator[Slip]:
+    """Without some fixes. Then with one fix more, either last or first."""
+    own, parts = so_far.tokenizer.cleaning, so_far.tokenizer.splitting.parts
+    fixes = _CLIP_FIXES if own.is_clips else own.fixes
+    for sentence, kept in _left_out(fixes):
+        yield Slip("clean", sentence, so_far.replaced(cleaning=Cleaning(kept)))
+    for sentence, kept in _left_out(parts):
+        yield Slip("clean", sentence, so_far.replaced(splitting=Splitting(*kept)))
+    for does, apply in _EXTRA_FIXES.items():
+        last = Cleaning([*fixes, Fix(does, apply)])
+        yield Slip("clean", f"It {does}.", so_far.replaced(cleaning=last))
+    only_nfkc = so_far.replaced(cleaning=Cleaning([NFKC]))
+    yield Slip("clean", "It uses NFKC in place of the tokenizer's own cleaning.", only_nfkc)
+    rewrites = _EXTRA_FIXES | _ADDING_A_SPACE
+    if len(text) > 20:  # it was shrunk, so it is one character too long
+        rewrites[f"cuts a text to {len(text) - 1} characters"] = lambda long: long[: len(text) - 1]
+    for does, apply in rewrites.items():
+        first = Cleaning([*so_far.rewrite.fixes, Fix(does, apply)])
+        yield Slip("clean", f"Before anything else, it {does}.", replace(so_far, rewrite=first))
+
+
+def _left_out(parts: Sequence[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """`parts` without each run of neighbouring fixes, short runs first."""
+    for start, end in sorted(combinations(range(len(parts) + 1), 2), key=lambda at: at[1] - at[0]):
+        if all(isinstance(part, Fix) for part in parts[start:end]):
+            skipped = ", ".join(fix.name for fix in parts[start:end])
+            yield f"Its cleaning leaves out: {skipped}.", [*parts[:start], *parts[end:]]
 
 
 _DIGITS = r"(?<=\(\?P<(?:number|digits|short_number)>)( \?)?[^)]*"
@@ -182,7 +228,11 @@ def _splittings(tokenizer: ComposedTokenizer) -> Iterator[tuple[str, dict[str, A
     for sentence, (old, new) in _PATTERN_EDITS.items():
         yield sentence, {"splitting": tokenizer.splitting.edited(partial(regex.sub, old, new))}
     yield "It cuts words at whitespace only.", {"splitting": AT_WHITESPACE}
-    yield "It does not cut the text into words.", {"splitting": Splitting()}
+    parts = tokenizer.splitting.parts
+    word_by_word = Splitting(*AT_WHITESPACE.parts, *parts)
+    yield "It drops the whitespace, and encodes each word alone.", {"splitting": word_by_word}
+    no_cuts = Splitting(*(part for part in parts if isinstance(part, Fix)))
+    yield "It does not cut the text into words.", {"splitting": no_cuts}
     yield "It takes special tokens as ordinary text.", {"added": NO_ADDED_TOKENS}
 
 
