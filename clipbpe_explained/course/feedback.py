@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..explain.guarded import Attempt, plain
+from ..stages.helpers.spans import shared_ends
 
 Details = tuple[tuple[str, str], ...]
 
@@ -66,9 +67,7 @@ def difference(expected: Any, given: Any) -> str:
         return f"you also gave the key {shown(next(key for key in given if key not in expected))}"
     if not isinstance(expected, str | list):
         return ""
-    at = 0
-    while expected[at : at + 1] == given[at : at + 1]:
-        at += 1
+    at, _ = shared_ends(expected, given)
     start = max(at - 1, 0)
     end = start + (12 if isinstance(expected, str) else 4)
     parts = f"expected {shown(expected[start:end])}, you gave {shown(given[start:end])}"

@@ -471,3 +471,9 @@ def test_from_hub_steps_aside_without_the_hubs_client(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)  # as in a browser
     assert from_hub("openai-community/gpt2") is None
     assert capsys.readouterr().out.startswith("Skipped: openai-community/gpt2")
+
+
+def test_an_encoder_that_cuts_a_text_to_fit_the_row_gets_no_tick():
+    verdict = check("encode_text", lambda text: EXERCISES["encode_text"].solution(text)[:75])
+    assert verdict.status == "wrong"
+    assert "cuts a long text to 75 ids" in verdict.message

@@ -97,6 +97,7 @@ _CLEAN = ["a cat", "it's 42", "'sunset'", "café 猫!?", "a<|endoftext|>b", "we'
 _CONTRACTIONS = ["'s't're've", "'m'll'd", "42½"]
 _FEW_WORDS = ["king", "a a", "", "firecracker", "aaaaaaa", "🐱", "<|startoftext|><|endoftext|>"]
 """These come first, so that even a slow answer meets the usual mistakes."""
+_LONGER = [*_CONTRACTIONS, *inputs.captions(), "a " * 80]  # the last would not fit in a row
 
 _own_code = partial(Coding, own_code=True)
 _part = partial(Coding, own_code=True, is_a_part=True)
@@ -161,7 +162,7 @@ EXERCISES: dict[str, Coding | Puzzle] = {
     ),
     "encode_text": _own_code(
         encode_text,
-        examples=[(text,) for text in [*_FEW_WORDS, *_MESSY, *_CONTRACTIONS, *inputs.captions()]],
+        examples=[(text,) for text in [*_FEW_WORDS, *_MESSY, *_LONGER]],
         generate=lambda random: (inputs.messy_text(random),),
         generated=100,
         diagnose=partial(diagnose, others=[*_FEW_WORDS, *_MESSY]),

@@ -1,10 +1,10 @@
 """Which part of a learner's whole encoder is at fault, as `verify` finds it."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from time import monotonic
 
-from ...explain.guarded import attempt, plain
+from ...explain.guarded import Attempt, attempt
+from ...explain.verify import Replies
 from ...explain.verify.diagnosis import Examination
 from .pipeline import tok
 
@@ -22,15 +22,12 @@ def diagnose(encode: Callable[[str], object], text: str, *, others: Sequence[str
     """The stage and the slip behind the ids of `text`. A slip must spoil none of `others`."""
     end = monotonic() + SECONDS
 
-    @cache
-    def ask(text: str) -> list[int] | None:
+    def run(text: str) -> Attempt:
         if monotonic() > end:
-            return None
-        ids = plain(attempt(encode, (text,), seconds=end - monotonic()).value)
-        if isinstance(ids, list) and all(isinstance(id, int) for id in ids):
-            return ids
-        return None
+            return Attempt(stopped=True)
+        return attempt(encode, (text,), seconds=end - monotonic())
 
+    ask = Replies(run, SECONDS).ask
     right = [other for other in others if ask(other) == tok.encode(other)]
     failures = Examination(tok, ask).failures([text, *right])
     if not failures or monotonic() > end:
