@@ -33,7 +33,7 @@ Function = Callable[..., Any]
 
 _AROUND_IDS = re.compile(
     r"""
-      \b(?:tensor|array)\(
+      \b(?:tensor|array|np\.u?int\d+)\(
     | \b(?:device|dtype|shape) = (?:\([^)]*\) | [^,)]*)
     | ['"]? \b[a-z_]+ ['"]? \s*[:=]                       # a label, such as 'input_ids':
     """,
@@ -257,6 +257,8 @@ def read_input(argument: str | None) -> str:
 def read_ids(argument: str | None) -> list[int]:
     """One row of ids, as pasted from a log: with brackets, commas, or `tensor(...)` around it."""
     text = read_input(argument)
+    if entry := re.search(r"""\binput_ids['"]?\s*[:=]([^'"]*\])""", text):  # in a printed dict
+        text = entry[1]
     if re.search(r"\.\.\.|…", text):
         raise InputError("The log left out some ids, at “...”. Print them with `.tolist()`.")
     text = _AROUND_IDS.sub(" ", text)

@@ -7,7 +7,7 @@ from ..stages.clean import CleanStep
 from ..stages.ids import Token
 from ..traces.answer import Answer, about, reproduced
 from ..traces.trace import Trace, WordTrace
-from ..wording import counted, quote_spaced
+from ..wording import count, quote_spaced
 from .partings import Parting, merge_across, partings, with_ids
 from .why.boundaries import added_spaces, cut_clause, space_setting
 
@@ -48,9 +48,8 @@ def seam(left: str, right: str, tokenizer: Choice = None) -> Seam:
     apart = (*first.tokens, *second.tokens)
     changes = tuple(partings(apart, whole.tokens))
     safe_cut = len(left)
-    summary = (
-        f"The join holds: apart or together, the texts get the same {counted(len(apart), 'id')}."
-    )
+    size = count(len(apart), "token")
+    summary = f"The join holds: apart or together, the texts get the same ids ({size})."
     if changes:
         safe_cut = _safe_cut(whole, len(left), tokenizer)
         summary = (
@@ -72,8 +71,11 @@ def seam(left: str, right: str, tokenizer: Choice = None) -> Seam:
 
 
 def _reason(first: Trace, second: Trace, whole: Trace, tokenizer: ComposedTokenizer) -> str:
-    """The first stage that treats the texts differently when they are apart."""
+    """A special token that is cut, or else the first stage that treats the two ways otherwise."""
     join = len(first.text)
+    cut = next((word for word in whole.words if word.word.span[0] < join < word.word.span[1]), None)
+    if cut and cut.word.branch in ("special", "added"):
+        return f"it cuts the {cut.word.branch} token {quote_spaced(cut.text)} in two"
     if 0 in added_spaces(second) and join not in added_spaces(whole):
         setting = space_setting(tokenizer, at_start=True)
         return f"the tokenizer adds a space in front of the second text{setting}"
@@ -83,9 +85,8 @@ def _reason(first: Trace, second: Trace, whole: Trace, tokenizer: ComposedTokeni
         at_join = any(edit.span[0] <= join <= edit.span[1] for edit in step.edits)
         if at_join and step.name == "strip_beside_added_token":
             return "a special token swallows the whitespace beside it"
-    for word in whole.words:
-        if word.word.span[0] < join < word.word.span[1]:
-            return _inside(word, join, tokenizer)
+    if cut:
+        return _inside(cut, join, tokenizer)
     for alone, word, following in zip(first.words, whole.words, whole.words[1:], strict=False):
         if alone.text != word.text:
             return cut_clause(word.word, following.word, whole.cleaned)[1]
@@ -96,8 +97,6 @@ def _inside(word: WordTrace, join: int, tokenizer: ComposedTokenizer) -> str:
     """The reason, for a join that lies inside `word`."""
     shown = quote_spaced(word.text)
     before = sum(start < join for start, _ in word.word.byte_spans)
-    if word.word.branch in ("special", "added"):
-        return f"it cuts the {word.word.branch} token {shown} in two"
     if before == 1 and word.text.startswith(" ") and word.text.strip():
         return f"a space belongs to the word after it, as in {shown}"
     if rule := merge_across(word, before, tokenizer):

@@ -29,6 +29,8 @@ from .why.evidence import Evidence
 
 MASKED = -100
 """The label that PyTorch's loss ignores."""
+STEM = "ж"
+"""A letter that few pieces join. It stands in for the hidden start of a word."""
 
 
 class Use(StrEnum):
@@ -95,7 +97,8 @@ def why_ids(ids: Any, tokenizer: Choice = None) -> WhyIds:
                 broken.append(fault)
             elif found := [replace(each, at=first + each.at) for each in partings(tokens, again)]:
                 changes += found
-                reasons.append(_reason(found[0], traced, tokenizer))
+                cut = _cut_word(found[0], tokens, tokenizer)
+                reasons.append(cut or _reason(found[0], traced, tokenizer))
 
     faults = [*_outside(row, tokenizer), *_misplaced(row, tokenizer), *broken[:3]]
     if changes:
@@ -105,11 +108,9 @@ def why_ids(ids: Any, tokenizer: Choice = None) -> WhyIds:
             f"have {with_ids(changes[0].given)}, where encoding gives "
             f"{with_ids(changes[0].encoded)}. {reasons[0]}{others}"
         )
-    notes = [*_remarks(row)]
-    if faults:
-        summary, notes = faults[0], faults[1:] + notes
-    else:
-        summary, notes = " ".join([_in_order(text, row), *notes[:1]]), notes[1:]
+    summary, *notes = [*faults, *_remarks(row, tokenizer)] or [""]
+    if not faults:
+        summary = f"{summary} {_in_order(text, row)}".lstrip()
     return WhyIds(
         summary,
         **about(tokenizer),
@@ -150,29 +151,30 @@ def _given(ids: list[int], tokenizer: ComposedTokenizer) -> list[GivenId]:
     # Where no special token is kept for padding, people pad with the end token.
     pad = tokenizer.framing.pad
     pads_with_end = pad is None or _use(pad, pad in added, tokenizer) is not Use.PADDING
+    pads = {id for id in uses if uses[id] is Use.PADDING or id == pad}
+    if pads_with_end:
+        pads |= ends
 
     start, stop = 0, len(ids)
-    while start < stop - 1 and (
-        row[start] is Use.PADDING or (pads_with_end and ids[start] in ends)
-    ):
-        row[start] = Use.PADDING
+    while start < stop - 1 and ids[start] in pads:
         start += 1
+    if start and row[0] is Use.TEXT and not _opens_row(ids[start], tokenizer):
+        start = 0  # CLIP pads with "!", which a text may start with too
+    row[:start] = [Use.PADDING] * start
     while start < stop and _opens_row(ids[start], tokenizer):
         row[start] = Use.START
         start += 1
-    # CLIP pads with "!", which is padding only after an end token.
-    while start < stop and (ids[stop - 1] in (pad, MASKED, *ends) or row[stop - 1] is Use.PADDING):
+    while start < stop and ids[stop - 1] in (MASKED, *pads, *ends):
         stop -= 1
-    closing = [at for at in range(stop, len(ids)) if ids[at] in ends]
-    fills_row = len(ids) == tokenizer.framing.length
-    padded = pads_with_end and (len(closing) > 2 or pad in ends or fills_row)
-    for at in range(closing[0], len(ids)) if closing else ():
-        if at == closing[0] or (ids[at] in ends and not padded):
+    closing = next((at for at in range(stop, len(ids)) if ids[at] in ends), stop)
+    padded_with_end = pads_with_end and set(ids[closing:]) <= {MASKED, *ends}
+    for at in range(closing, len(ids)):
+        if ids[at] in ends and (at == closing or not padded_with_end):
             row[at] = Use.END
         elif ids[at] != MASKED:
             row[at] = Use.PADDING
     for at in range(start + 1, stop) if pads_with_end else ():
-        if ids[at] in (pad, *ends) and (ids[at - 1] in ends or row[at - 1] is Use.PADDING):
+        if ids[at] in pads and (ids[at - 1] in ends or row[at - 1] is Use.PADDING):
             row[at] = Use.PADDING
     return [GivenId(_token(at, id, tokenizer), row[at]) for at, id in enumerate(ids)]
 
@@ -219,15 +221,18 @@ def _read_back(
     """
     ids = [token.id for token in tokens]
     spelled = data_of(tokens).decode(errors="replace")
-    texts = [tokenizer.decode(ids), spelled.removeprefix(" "), spelled]
+    decoded = tokenizer.decode(ids).removeprefix(tokenizer.spelling.prefix)
     if tokenizer.spelling.suffix:
-        texts[0] = texts[0].removesuffix(" ")
+        decoded = decoded.removesuffix(" ")
+    texts = [decoded, spelled.removeprefix(" "), spelled]
     openings = [""]
     if previous is not None:
-        opening = previous.token.piece or "\n"  # a masked label may stand for anything
-        if previous.use is Use.SPECIAL and tokenizer.ids(opening) == [previous.token.id]:
+        piece = previous.token.piece
+        if previous.use is Use.SPECIAL and tokenizer.ids(piece) == [previous.token.id]:
             openings = []
-        openings.append(opening)
+        openings.append(piece)
+        if piece.lower() in ("", "[mask]", "<mask>"):  # what is masked may have been anything
+            openings += ["\n", STEM]
     unknown = tokenizer.model.unknown or RARE_CHARACTER
 
     readings = []
@@ -241,6 +246,17 @@ def _read_back(
     _, text, typed, skipped = max(readings, key=lambda reading: reading[0])
     traced = reproduced(typed, tokenizer)
     return text, traced, traced.tokens[skipped:]
+
+
+def _cut_word(parting: Parting, tokens: Sequence[Token], tokenizer: ComposedTokenizer) -> str:
+    """A sentence, if the parting is at an end of `tokens` that no whole word can have."""
+    first, last, spelling = tokens[0], tokens[-1], tokenizer.spelling
+    if first in parting.given and spelling.prefix and first.piece.startswith(spelling.prefix):
+        return f"The ids start inside a word: {quote_marked(first)} only continues one."
+    lone_space = last.data == b" " and not data_of(parting.encoded).endswith(b" ")
+    if last in parting.given and (lone_space or not last.piece.endswith(spelling.suffix)):
+        return "The ids stop inside a word, as they may when a row is truncated."
+    return ""
 
 
 def _reason(parting: Parting, traced: Trace, tokenizer: ComposedTokenizer) -> str:
@@ -335,7 +351,7 @@ def _broken_character(tokens: Sequence[Token]) -> str | None:
     return None
 
 
-def _remarks(row: Sequence[GivenId]) -> Iterator[str]:
+def _remarks(row: Sequence[GivenId], tokenizer: ComposedTokenizer) -> Iterator[str]:
     """What is worth knowing, although encoding and training do give such rows."""
     tokens = [each.token for each in row if each.use is Use.TEXT]
     if unknown := [token for token in tokens if token.origin is Origin.UNKNOWN]:
@@ -353,8 +369,22 @@ def _remarks(row: Sequence[GivenId]) -> Iterator[str]:
                 f"{token.word:,}, so a stream that decodes each id alone shows “�”."
             )
             break
-    if masked := sum(each.use is Use.MASKED for each in row):
+    uses, framing = [each.use for each in row], tokenizer.framing
+    masked = uses.count(Use.MASKED)
+    if masked and masked == len(row):
+        yield f"Every label is masked ({MASKED}), so the model learns nothing from this row."
+    elif masked:
         yield f"The row has {counted(masked, 'masked label')} ({MASKED}), which the loss ignores."
+    elif framing.after and Use.END not in uses:
+        if tokens and (Use.START in uses or not framing.before):
+            yield "The row has no end token, though the tokenizer puts one after every text."
+    elif (
+        framing.after and uses[-2:] == [Use.END, Use.PADDING] and row[-1].token.id in framing.after
+    ):
+        yield (
+            "The end token is there twice. The second counts as padding, unless the row was not "
+            "padded."
+        )
 
 
 def _in_order(text: str, row: Sequence[GivenId]) -> str:

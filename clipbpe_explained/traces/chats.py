@@ -35,6 +35,10 @@ def rendered(
 
     A template writes its own start and end tokens, so for a chat that tokenizer adds none.
     """
+    if isinstance(text, Mapping):
+        raise InputError("A chat is a list of messages, and this is a dict. Give the list.")
+    if isinstance(text, list) and not text and tokenizer.render_chat:
+        raise InputError('The chat has no messages. Each needs a "role" and a "content".')
     if not (isinstance(text, list | tuple) and any(isinstance(each, Mapping) for each in text)):
         if add_generation_prompt:
             raise InputError("A generation prompt belongs to a chat, and this is not one.")

@@ -84,7 +84,8 @@ def _budget(budget: Budget) -> Block:
     is_lossy = not budget.fits or any(token.origin is Origin.UNKNOWN for token in budget.kept)
     opening = section(answer(budget, warning=is_lossy), note_list(budget.notes))
     if budget.messages:
-        return section(opening, chat_table(budget.kept + budget.dropped, budget.messages))
+        tokens = budget.kept + budget.dropped
+        return section(opening, chat_table(tokens, budget.messages, len(budget.kept)))
     cut_off = some(budget.dropped, 60, lambda token: Run(_label(token), "tile"))
     return section(
         opening,

@@ -77,17 +77,22 @@ def token_strip(
     )
 
 
-def chat_table(tokens: Sequence[Token], messages: Sequence[Message]) -> Block:
+def chat_table(
+    tokens: Sequence[Token], messages: Sequence[Message], kept: int | None = None
+) -> Block:
     """A row for each message with its cost, and one for what the template puts between them."""
     rows: list[tuple[Cell, ...]] = []
-    owned = zip(owners(tokens, messages), tokens, strict=True)
+    owned = zip(owners(tokens, messages), shown_tokens(tokens, kept=kept), strict=True)
     for owner, group in groupby(owned, key=lambda pair: pair[0]):
-        run = [token for _, token in group]
+        run = [shown for _, shown in group]
         if owner is None:
-            rows.append((dim("template"), len(run), some(run, 30, lambda t: dim(token_text(t)))))
+            name, text = dim("template"), some(run, 30, lambda shown: dim(shown.label))
         else:
             name = strong(f"{owner + 1}. {messages[owner].role}")
-            rows.append((name, len(run), some(run, 30, token_tile)))
+            text = some(run, 30, lambda shown: token_tile(shown.token))
+        if lost := sum(shown.lost for shown in run):
+            text = say(strong(f"({lost:,} cut off) "), text)
+        rows.append((name, len(run), text))
     return folded_table(("from", "cost", "tokens"), rows, tuple, limit=81, noun="part")
 
 

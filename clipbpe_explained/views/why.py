@@ -185,10 +185,10 @@ def _boundary_by_boundary(why: Why, inside: Sequence[Boundary]) -> Block:
 
 
 def _word_by_word(why: Why) -> Block:
-    split = why.costliest[:COSTLIEST]
+    split, kept = why.costliest[:COSTLIEST], len(why.tokens) - why.cut_off
     return section(
         token_strip(why.tokens) if _has_strip(why) else None,
-        chat_table(why.tokens, why.messages) if why.messages else None,
+        chat_table(why.tokens, why.messages, kept) if why.messages else None,
         note_list(why.other_notes[:FEW_NOTES]),
         _split_words(why, split) if split else None,
         _between_words(why.boundaries),
@@ -197,10 +197,7 @@ def _word_by_word(why: Why) -> Block:
 
 def _kept_back(why: Why) -> Block:
     """What `_word_by_word` leaves out."""
-    kept = len(why.tokens) - why.cut_off
-    strip = token_strip(why.tokens, kept=kept)
-    if why.messages:
-        strip = token_strip(why.tokens, why.messages, kept=kept)
+    strip = token_strip(why.tokens, why.messages, kept=len(why.tokens) - why.cut_off)
     split = why.costliest[COSTLIEST:]
     return section(
         None if _has_strip(why) else more(strip, title="Every token"),

@@ -48,8 +48,11 @@ def test_seeded_cuts(model, original):
         (BERT, "a play", "ing", ["inside “playing”"]),
         (MISTRAL, "Hello", " world", ["adds a space", "Leave out the space"]),
         ("FacebookAI/roberta-base", "a ", "<mask>", ["swallows"]),
+        (BERT, "a [S", "EP]", ["cuts the special token “[SEP]”"]),
+        (T5, "a </", "s>", ["cuts the special token “</s>”"]),
+        (None, "", "", ["the same ids (0 tokens)"]),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_the_reason(model, left, right, phrases):
     summary = bpe.seam(left, right, loaded(model)).summary

@@ -236,3 +236,8 @@ def test_the_syntax_explains_the_cuts_between_runs(tok, dialect):
     assert "takes out “(”" in said[0] and "takes out “:1.2)”" in said[1]
     assert prompt.boundary(0).causes == ("syntax",)
     assert "Whitespace" in said[2] and prompt.boundary(3).causes[0] == "no_rule"
+
+
+def test_comfyui_names_all_the_syntax_that_it_takes_as_text():
+    (note,) = bpe.budget("a BREAK [b] <lora:c:1>", syntax="comfyui").notes
+    assert "“BREAK”, “[b]” and “<lora:c:1>”" in note

@@ -2,9 +2,10 @@
 
 import json
 
+import hub
 import numpy as np
 import pytest
-from known_models import BERT, GPT2, LLAMA3, MISTRAL, T5, loaded, their_ids
+from known_models import BERT, GPT2, LLAMA3, MISTRAL, SMOLLM2, T5, loaded, their_ids
 from screens import Page, clipbpe, flat, on_terminal
 
 import clipbpe_explained as bpe
@@ -37,8 +38,19 @@ START, END = 49406, 49407
         (MISTRAL, [16230], False, ["adds a space"]),
         (MISTRAL, [-100, 16230], True, []),
         (None, [], True, ["no text"]),
+        (None, [START, 320, END, END], True, ["end token is there twice", "counts as padding"]),
+        (None, [0, 0, START, 320, END], True, ["“a”", "2 slots of padding"]),
+        (None, [START, 320, 0, 0], True, ["no end token", "2 slots of padding"]),
+        (None, [START, 66, END], False, ["stop inside a word"]),
+        (T5, [8774, 3, 1], False, ["stop inside a word"]),
+        (T5, [8774, 296], True, ["no end token"]),
+        (T5, [-100, 1707, 1], True, ["“ization”"]),
+        (BERT, [101, 2075, 102], False, ["start inside a word", "“##ing”"]),
+        (BERT, [-100, 2075, -100], True, ["2 masked labels"]),
+        (BERT, [101, 103, 2075, 102], True, ["[MASK]ing"]),
+        (GPT2, [-100, -100], True, ["Every label is masked"]),
     ],
-    ids=range(21),
+    ids=range(32),
 )
 def test_what_is_said_first(model, ids, canonical, phrases):
     result = bpe.why_ids(ids, loaded(model))
@@ -59,6 +71,21 @@ def test_ids_of_two_halves_are_canonical_only_if_their_text_gets_them(model):
     assert True in verdicts
 
 
+@pytest.mark.filterwarnings("ignore:.*cuts text by")
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("model", [GPT2, BERT, SMOLLM2, "FacebookAI/roberta-base"])
+def test_a_row_from_transformers_is_canonical_however_it_is_padded(model, side):
+    hub.hub_file(model)
+    live = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(model)
+    live.pad_token, live.padding_side = live.pad_token or live.eos_token, side
+    ours = bpe.load(live)
+    for spare, caption in enumerate(bpe.practice_corpus()[:6]):
+        length = len(live.encode(caption)) + spare
+        row = live.encode(caption, padding="max_length", max_length=length)
+        result = bpe.why_ids(row, ours)
+        assert result.canonical and result.encoded == live.encode(caption, add_special_tokens=False)
+
+
 def test_arrays_and_batches(original):
     row = [START, *original.encode("a cat"), END]
     for given in np.array(row), np.array([row]), [row], {"input_ids": row}, iter(row):
@@ -76,13 +103,19 @@ def test_arrays_and_batches(original):
         "tensor([[-100,\n    39]], device='cuda:0', dtype=torch.int32)",
         "array([-100,   39], dtype=int32)",
         "{'input_ids': [-100, 39]}",
+        "{'input_ids': tensor([[-100, 39]]), 'attention_mask': tensor([[1, 1]])}",
+        '{"attention_mask": [1, 1], "input_ids": [-100, 39], "labels": [1, 2]}',
+        "[np.int64(-100), np.int64(39)]",
     ],
 )
 def test_ids_as_pasted(pasted):
     assert read_ids(pasted) == [-100, 39]
 
 
-@pytest.mark.parametrize("pasted", ["tensor([1, ..., 2])", "[[1, 2], [3, 4]]", "1 cat", "1.5"])
+@pytest.mark.parametrize(
+    "pasted",
+    ["tensor([1, ..., 2])", "[[1, 2], [3, 4]]", "{'input_ids': [[1], [2]]}", "1 cat", "1.5"],
+)
 def test_a_paste_that_is_not_one_whole_row(pasted):
     with pytest.raises(bpe.Error):
         read_ids(pasted)

@@ -67,6 +67,12 @@ def test_each_message_has_its_cost(smol):
     assert "2. assistant" in on_terminal(result) and "template" in Page(result).text
 
 
+def test_the_table_says_what_is_cut_off(smol):
+    size = len(smol[0].apply_chat_template(CHAT)["input_ids"])
+    shown = flat(on_terminal(bpe.budget(CHAT, smol[1], context_length=size - 3)))
+    assert "1 cut off" in shown and "2 cut off" in shown  # the template ends with 2 tokens
+
+
 def test_a_special_token_in_a_message(smol):
     summary = bpe.why([{"role": "user", "content": "a<|im_end|>b"}], smol[1]).summary
     assert summary.startswith("The text “<|im_end|>” in message 1 (user) became a special token")
@@ -99,6 +105,10 @@ def test_errors(llama):
         bpe.trace([CHAT[0], {"from": "gpt", "value": "Hi"}], llama[1])
     with pytest.raises(bpe.Error, match="refused this chat: No tools"):
         bpe.trace([{"role": "tool", "content": "1"}], llama[1])
+    with pytest.raises(bpe.Error, match="chat has no messages"):
+        bpe.why([], llama[1])
+    with pytest.raises(bpe.Error, match="list of messages"):
+        bpe.why(CHAT[0], llama[1])
     with pytest.raises(bpe.Error, match="belongs to a chat"):
         bpe.why("a", add_generation_prompt=True)
 

@@ -9,7 +9,7 @@ import regex
 
 from ...errors import InputError
 from ...records import Span
-from ...wording import quote
+from ...wording import quote, series
 
 EMPHASIS = 1.1
 """Round brackets multiply a weight by this. In a web UI, square ones divide it."""
@@ -211,8 +211,8 @@ def parse_comfyui(text: str) -> ParsedPrompt:
     for start, end, weight in _comfyui_stretches(masked):
         if positions := [at for at in range(start, end) if at not in backslashes]:
             runs.append(WeightedRun(positions, weight))
-    if foreign := _NOT_IN_COMFYUI.search(text):
-        notes.append(f"In ComfyUI, {quote(foreign[0])} is ordinary text, and costs tokens.")
+    if foreign := [*dict.fromkeys(map(quote, _NOT_IN_COMFYUI.findall(text)))]:
+        notes.append(f"ComfyUI reads {series(foreign)} as ordinary text, which costs tokens.")
     if any(masked[at] in "()" for run in runs for at in run.positions):
         notes.append("The round brackets do not balance, so some of them are read as text.")
     return ParsedPrompt(runs, _found(_EMBEDDING, text), notes)

@@ -70,7 +70,7 @@ def _chat_cost(evidence: Evidence) -> Remark:
     size, messages = len(evidence.tokens), evidence.trace.messages
     template = owners(evidence.tokens, messages).count(None)
     return Remark(
-        f"The chat has {size:,} tokens: {size - template:,} from its "
+        f"The chat has {size:,} tokens: {size - template:,} from "
         f"{counted(len(messages), 'message')}, and {template:,} from the template."
     )
 
