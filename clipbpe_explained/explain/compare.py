@@ -8,7 +8,6 @@ from dataclasses import field
 from enum import StrEnum
 from itertools import groupby
 
-from ..dictionary import Dictionary
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.spelling import MissingByte
 from ..errors import InputError
@@ -23,7 +22,6 @@ from ..stages.helpers.spans import cover
 from ..stages.ids import END, FIRST_RULE_ID, START, Origin, Token
 from ..stages.split import Dropped
 from ..traces.trace import Trace
-from ..wordpiece import Vocab
 
 
 class Lost(StrEnum):
@@ -247,7 +245,6 @@ def id_layouts() -> Layouts:
     >>> [layout.padding for layout in id_layouts().layouts]
     [(0, '!'), (2, '<pad>'), (0, '[PAD]'), (1, '<pad>')]
     """
-    vocab, dictionary = Vocab.from_words("<unk>"), Dictionary()
     clip = IdLayout(
         name="CLIP",
         start=(START_ID, START),
@@ -260,11 +257,11 @@ def id_layouts() -> Layouts:
     )
     pipeline = IdLayout(
         name="WordPiece pipeline",
-        start=(vocab["<s>"], "<s>"),
-        end=(vocab["</s>"], "</s>"),
-        padding=(vocab["<pad>"], "<pad>"),
+        start=(0, "<s>"),
+        end=(1, "</s>"),
+        padding=(2, "<pad>"),
         unknown="where the file has <unk>",
-        first_row=vocab["<unk>"],
+        first_row=3,
         order="3 specials, then the file's order",
         size="rounded up to a multiple of 8",
     )
@@ -278,16 +275,13 @@ def id_layouts() -> Layouts:
         order="the file's order, specials and all",
         size="the file's lines",
     )
-    start, end, padding, unknown = (
-        (dictionary.index(symbol), symbol) for symbol in ("<s>", "</s>", "<pad>", "<unk>")
-    )
     fairseq = IdLayout(
         name="fairseq",
-        start=start,
-        end=end,
-        padding=padding,
-        unknown=unknown,
-        first_row=len(dictionary),
+        start=(0, "<s>"),
+        end=(2, "</s>"),
+        padding=(1, "<pad>"),
+        unknown=(3, "<unk>"),
+        first_row=4,
         order="4 specials, then the file's order",
         size="filled up to a multiple of 8",
     )

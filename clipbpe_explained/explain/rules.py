@@ -54,34 +54,27 @@ def routes(piece: str, rules: Merges, known: dict[str, list[Route]]) -> list[Rou
 
 def absence(piece: str, tokenizer: ComposedTokenizer) -> str:
     """Why the vocabulary lacks `piece`, to follow a colon."""
-    rules = tokenizer.rules
-    if rules is None or rules.by_piece:
-        return _unlisted(piece, tokenizer)
-    ranks = map(rules.table.rank_of, rules.spelling.halves(piece))
-    rank = min((rank for rank in ranks if rank is not None), default=None)
-    if rank is None:
+    rules, spelling = tokenizer.rules, tokenizer.spelling
+    reason = "the vocabulary has no such piece"
+    if rules and not rules.by_piece:
         reason = "no rule in the table makes it"
-    else:
-        reason = f"the rule that makes it has rank {rank:,}, and {cutoff_clause(tokenizer)}"
-    if rules.spelling.suffix and (twin := twin_of(piece, rules)):
-        place = (
-            "at the end of a word"
-            if twin.endswith(rules.spelling.suffix)
-            else "if the word goes on"
-        )
-        shown = quote_piece(twin, rules.spelling.alphabet)
+        ranks = map(rules.table.rank_of, spelling.halves(piece))
+        if found := sorted(rank for rank in ranks if rank is not None):
+            reason = f"the rule that makes it has rank {found[0]:,}, and {cutoff_clause(tokenizer)}"
+    if twin := twin_of(piece, tokenizer.model):
+        place, shown = twin_place(piece, twin, spelling), quote_piece(twin, spelling.alphabet)
         reason += f". Those letters are a token only {place}, as {shown}"
     return reason
 
 
-def _unlisted(piece: str, tokenizer: ComposedTokenizer) -> str:
-    """With no table of rules to search, all there is to tell is of a space more or less."""
-    twin = twin_of(piece, tokenizer.model)
-    if twin is None:
-        return "the vocabulary has no such piece"
-    place = "without the space" if len(twin) < len(piece) else "after a space"
-    shown = quote_piece(twin, tokenizer.spelling.alphabet)
-    return f"the vocabulary has those letters only {place}, as {shown}"
+def twin_place(piece: str, twin: str, spelling: Spelling) -> str:
+    """Where in a text `twin` is used in place of `piece`."""
+    marked = len(twin) > len(piece)
+    if spelling.suffix:
+        return "at the end of a word" if marked else "where the word goes on"
+    if spelling.prefix:
+        return "inside a word" if marked else "at the start of a word"
+    return "after a space" if marked else "with no space in front"
 
 
 def twin_of(piece: str, model: Model) -> str | None:

@@ -26,7 +26,7 @@ from ..traces.answer import Answer, about
 from ..traces.trace import MergeTree, Trace
 from ..wording import counted, hex_bytes, piece_text, quote, quote_rule, series
 from ..writing_systems import script_pattern
-from .rules import absence, makers, routes, twin_of
+from .rules import absence, makers, routes, twin_of, twin_place
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,6 @@ class TextIndex:
     @cached_property
     def lowered(self) -> dict[int, str]:
         return {id: letters.lower() for id, letters in self.letters.items()}
-
-    @cached_property
-    def id_of(self) -> dict[str, int]:
-        """The id of each piece. If it is listed twice, the later one."""
-        return {self.pieces[id]: id for id in self.letters}
 
     @cached_property
     def whole_words(self) -> set[int]:
@@ -157,7 +152,9 @@ def lookup(id_or_piece: int | str, tokenizer: Choice = None) -> Lookup:
     twin, tree, children = None, None, []
     if twin_piece := twin_of(entry.piece, tokenizer.model):
         (twin,) = entries([twin_piece])
-        sentences.append(_twin_sentence(entry, twin, tokenizer.spelling))
+        where = twin_place(entry.piece, twin.piece, tokenizer.spelling).capitalize()
+        shown = quote(twin.text, 80)
+        sentences.append(f"{where}, the same text is its twin, {shown} (id {twin.id}).")
     if rules := tokenizer.rules:
         tree = _tree(entry.piece, rules)
         children = sorted((rank, rule) for rule, rank in rules.ranks.items() if entry.piece in rule)
@@ -178,17 +175,6 @@ def lookup(id_or_piece: int | str, tokenizer: Choice = None) -> Lookup:
     )
 
 
-def _twin_sentence(entry: Entry, twin: Entry, spelling: Spelling) -> str:
-    marked = len(twin.piece) > len(entry.piece)
-    if spelling.suffix:
-        where = "At the end of a word" if marked else "Where the word goes on"
-    elif spelling.prefix:
-        where = "Inside a word" if marked else "At the start of a word"
-    else:
-        where = "After a space" if marked else "With no space in front"
-    return f"{where}, the same text is its twin, {quote(twin.text, 80)} (id {twin.id})."
-
-
 def _role_sentences(id: int, tokenizer: ComposedTokenizer) -> Iterator[str]:
     roles = tokenizer.roles_of(id)
     if roles:
@@ -202,7 +188,7 @@ def _role_sentences(id: int, tokenizer: ComposedTokenizer) -> Iterator[str]:
 
 def _ids_of(query: str, tokenizer: ComposedTokenizer) -> list[int]:
     """What `query` may mean: the vocabulary's own spelling, people's text, or that as a word."""
-    ids, suffix = index_of(tokenizer).id_of, tokenizer.spelling.suffix
+    ids, suffix = tokenizer.vocab, tokenizer.spelling.suffix
     spelled = tokenizer.spelling.piece(any_bytes(query.replace("␣", " ")))
     spellings = [query, spelled, spelled + suffix]
     if query not in ids:
@@ -389,7 +375,7 @@ def search(
     tokenizer = as_tokenizer(tokenizer)
     page, size = check_count("page", page, least=1), check_count("page_size", page_size, least=1)
     index = index_of(tokenizer)
-    found = _matching(check_text(query, MAX_TRACE_WORD_BYTES), match, index)
+    found = _matching(check_text(query, MAX_TRACE_WORD_BYTES), match, tokenizer)
     filters: list[Container[int]] = []
     if whole_words:
         filters.append(index.whole_words)
@@ -419,8 +405,9 @@ def search(
     )
 
 
-def _matching(query: str, match: str, index: TextIndex) -> list[int]:
+def _matching(query: str, match: str, tokenizer: ComposedTokenizer) -> list[int]:
     """The ids that match, in order."""
+    index = index_of(tokenizer)
     if match not in _MATCHES:
         raise InputError(f"match must be one of {', '.join(_MATCHES)}, not {match!r}.")
     if match == "regex":
@@ -443,8 +430,8 @@ def _matching(query: str, match: str, index: TextIndex) -> list[int]:
         found = {id for id in found if pieces[id].endswith(suffix) and texts[id].endswith(sought)}
     if match == "text":
         found = {id for id in found if sought in (texts[id], texts[id].lstrip(" "))}
-    if query in index.id_of:
-        found.add(index.id_of[query])
+    if query in tokenizer.vocab:
+        found.add(tokenizer.vocab[query])
     return sorted(found)
 
 
@@ -479,8 +466,7 @@ def _in_ranks(low: int | None, high: int | None, tokenizer: ComposedTokenizer) -
     first = 0 if low is None else check_count("min_rank", low)
     last = math.inf if high is None else check_count("max_rank", high, least=first)
     made = (tokenizer.spelling.join(rule) for rule, rank in ranks.items() if first <= rank <= last)
-    id_of = index_of(tokenizer).id_of
-    return {id_of[piece] for piece in made if piece in id_of}
+    return {tokenizer.vocab[piece] for piece in made if piece in tokenizer.vocab}
 
 
 # Similar words.

@@ -58,7 +58,9 @@ def whole_at(word: str, tokenizer: Choice = None) -> int | None:
     >>> whole_at("platypus"), whole_at("solarpunk")
     (60933, None)
     """
-    return _growth(word, as_tokenizer(tokenizer), "whole_at").whole_at
+    tokenizer = as_tokenizer(tokenizer)
+    tokenizer.need_rules("whole_at")
+    return growth(word, tokenizer).whole_at
 
 
 def growth(word: str, tokenizer: Choice = None) -> Growth:
@@ -67,11 +69,8 @@ def growth(word: str, tokenizer: Choice = None) -> Growth:
     >>> [(split.merges, split.pieces) for split in growth("cat").splits]
     [(0, ('c', 'a', 't</w>')), (25, ('c', 'at</w>')), (1857, ('cat</w>',))]
     """
-    return _growth(word, as_tokenizer(tokenizer), "growth")
-
-
-def _growth(word: str, tokenizer: ComposedTokenizer, asker: str) -> Growth:
-    rules = tokenizer.need_rules(asker)
+    tokenizer = as_tokenizer(tokenizer)
+    rules = tokenizer.need_rules("growth")
     if rules.by_piece:
         raise InputError(
             f"{tokenizer.name} ranks the entries of its vocabulary, and has no table of rules that "

@@ -27,6 +27,7 @@ from ..traces.answer import Answer, about
 from ..traces.expected import Expected, Impossible, explain_expected
 from ..traces.trace import Steps, Trace, WordEnd, WordTrace
 from ..wording import counted, quote, quote_piece, quote_rule, quote_split, series
+from .partings import data_of
 from .rules import MAX_ROUTES, Route, absence, broken_pairs, routes
 from .why.boundaries import between
 
@@ -222,7 +223,7 @@ def expected_pieces(
     parts = _as_bytes(traced, pieces, tokenizer)
     ends = [*accumulate(map(len, parts))]
     words = [word for word in traced.words if word.tokens]
-    word_ends = [*accumulate(sum(len(token.data) for token in word.tokens) for word in words)]
+    word_ends = [*accumulate(len(data_of(word.tokens)) for word in words)]
     cuts, final = {0, *ends}, set(word_ends)
     stage = "merging" if tokenizer.rules else "any piece is chosen"
     for end, (left, right) in zip(word_ends, pairwise(words), strict=False):
@@ -258,7 +259,7 @@ def _as_bytes(traced: Trace, pieces: Iterable[str], tokenizer: ComposedTokenizer
         raise InputError('Give the pieces as a list of strings, such as ["fire", "cracker"].')
     suffix = tokenizer.spelling.suffix
     stems = [check_text(p, MAX_TRACE_CHARACTERS).removesuffix(suffix) for p in pieces]
-    data = _data(traced)
+    data = data_of(traced.tokens)
     for parts in _meanings(stems, tokenizer) if len(stems) <= len(data) else ():
         if parts and all(parts):
             for spaced in parts, _with_spaces(parts, data):
@@ -284,8 +285,4 @@ def _meanings(stems: list[str], tokenizer: ComposedTokenizer) -> Iterator[list[b
     """The pieces as plain text, in the vocabulary's spelling, and as text that needs cleaning."""
     yield [stem.replace("␣", " ").encode(errors="surrogatepass") for stem in stems]
     yield [*map(tokenizer.spelling.data, stems)]
-    yield [_data(Trace.run(stem, tokenizer)) for stem in stems]
-
-
-def _data(traced: Trace) -> bytes:
-    return b"".join(token.data for token in traced.tokens)
+    yield [data_of(Trace.run(stem, tokenizer).tokens) for stem in stems]

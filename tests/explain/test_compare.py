@@ -122,6 +122,11 @@ def test_id_layouts(original):
     assert [one[0] for one in (pipeline.start, pipeline.end, pipeline.padding)] == [0, 1, 2]
     assert [one[0] for one in (fairseq.start, fairseq.padding, fairseq.end)] == [0, 1, 2]
     assert (pipeline.first_row, fairseq.unknown, fairseq.first_row) == (3, (3, "<unk>"), 4)
+    vocab, dictionary = Vocab.from_words("<unk>"), Dictionary()
+    assert all(vocab[piece] == id for id, piece in (pipeline.start, pipeline.end, pipeline.padding))
+    for id, piece in (fairseq.start, fairseq.end, fairseq.padding, fairseq.unknown):
+        assert dictionary.index(piece) == id
+    assert (pipeline.first_row, fairseq.first_row) == (vocab["<unk>"], len(dictionary))
     for id, piece in (bert.start, bert.end, bert.padding, bert.unknown):
         assert hub.reference(hub.BERT).token_to_id(piece) == id
 

@@ -36,7 +36,7 @@ def test_a_byte_that_the_vocabulary_lacks():
 def test_a_special_token_that_the_pattern_takes_apart():
     result = bpe.why("wow !<|endoftext|>")
     assert "here it touches other characters" in result.summary
-    assert [note.split()[0] for note in result.notes] == ["transformers"]
+    assert [note.split()[0] for note in result.notes] == ["“<|endoftext|>”", "transformers"]
 
 
 def test_indentation_that_cleaning_removes_costs_nothing():

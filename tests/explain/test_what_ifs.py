@@ -79,7 +79,7 @@ def test_why_not_across_words():
     [
         ("artstation", ["artstation"], "rank 62,613"),
         ("solarpunk", ["solarpunk"], "no rule in the table makes it"),
-        ("congratul", ["congratul"], "only if the word goes on"),
+        ("congratul", ["congratul"], "only where the word goes on"),
         ("2024", ["20", "24"], "before merging"),
         ("aaaaa", ["a", "aa", "aa"], "in each other's way"),
         ("<|endoftext|>", ["<|", "endoftext|>"], "looked up whole"),

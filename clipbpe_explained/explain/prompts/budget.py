@@ -175,7 +175,7 @@ def budget_of(traced: Trace, row: Frame | None = None) -> Budget:
     cut_word = next((word.text for word in words if word.positions and word.dropped), None)
     dropped_text = text[dropped[0].span[0] : dropped[-1].span[1]] if dropped else ""
     return Budget(
-        summary=_unknown(text, kept) + _summary(kept, dropped, room, dropped_text, cut_word),
+        summary=_summary(text, kept, dropped, room, cut_word),
         used=len(tokens),
         room=room,
         text=text,
@@ -202,32 +202,27 @@ def _word_starts(traced: Trace) -> Iterator[int]:
             yield place
 
 
-def _unknown(text: str, tokens: Sequence[Token]) -> str:
-    """A sentence on the text that the model cannot read, and a space. Empty if there is none."""
-    unknown = [token for token in tokens if token.origin is Origin.UNKNOWN]
-    if not unknown:
-        return ""
-    lost = [*dict.fromkeys(quote(text[slice(*token.span)].strip(), 20) for token in unknown)]
-    return f"Text is lost: in place of {series(lost)}, the model gets its unknown token. "
-
-
 def _summary(
-    kept: Sequence[Token], dropped: Sequence[Token], room: int, lost: str, cut_word: str | None
+    text: str, kept: Sequence[Token], dropped: Sequence[Token], room: int, cut_word: str | None
 ) -> str:
+    unknown = (text[slice(*token.span)] for token in kept if token.origin is Origin.UNKNOWN)
+    warning, verdict = "", "The text fits"
+    if unread := series([*dict.fromkeys(quote(each.strip(), 20) for each in unknown)]):
+        warning = f"Text is lost: in place of {unread}, the model gets its unknown token. "
+        verdict = "Nothing is cut off"
     if not dropped:
         spare = f"{room - len(kept):,}" if len(kept) < room else "none"
         size = f"{len(kept):,} of {room:,} token slots, with {spare} to spare"
-        if any(token.origin is Origin.UNKNOWN for token in kept):
-            return f"Nothing is cut off: it uses {size}."
-        return f"The text fits: it uses {size}."
+        return f"{warning}{verdict}: it uses {size}."
+    lost = text[dropped[0].span[0] : dropped[-1].span[1]]
     if cut_word is None:
         where = "between words" if kept else "before the first word"
     else:
         where = f"inside {quote(cut_word)}, after {quote_token(kept[-1])}"
     return (
-        f"The text is too long: it has {counted(len(kept) + len(dropped), 'token')} and there is "
-        f"room for {room:,}. The cut falls {where}, and takes {counted(len(dropped), 'token')} "
-        f"off the end: {quote(lost, 120)}."
+        f"{warning}The text is too long: it has {counted(len(kept) + len(dropped), 'token')} and "
+        f"there is room for {room:,}. The cut falls {where}, and takes "
+        f"{counted(len(dropped), 'token')} off the end: {quote(lost, 120)}."
     )
 
 

@@ -35,18 +35,14 @@ class Remark:
     """The character whose Unicode name it gives."""
     boundary: Boundary | None = None
     """The boundary whose main cause it gives in full."""
-    afterthought: str = ""
-    """A clause to add after a semicolon."""
 
     def repeats(self, others: Sequence["Remark"]) -> bool:
-        """Whether one of `others` has the same sentence, or names the same character."""
+        """Whether one of `others` says all that it says, or names the same character."""
         if self.character and any(self.character == other.character for other in others):
             return True
-        return any(self.sentence == other.sentence for other in others)
+        return any(other.sentence.startswith(self.sentence[:-1]) for other in others)
 
     def __str__(self) -> str:
-        if self.afterthought:
-            return f"{self.sentence.removesuffix('.')}; {self.afterthought}."
         return self.sentence
 
 

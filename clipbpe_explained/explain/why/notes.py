@@ -230,15 +230,14 @@ def added(evidence: Evidence) -> Iterator[Remark]:
             yield Remark(sentence, [word.word.span])
 
 
-def not_special(evidence: Evidence, *, whole_alone: bool = False) -> Iterator[Remark]:
-    """Text that looks like a special token and is split: one of some other model or, with
-    `whole_alone`, a real one that its neighbours keep from being found."""
+def not_special(evidence: Evidence) -> Iterator[Remark]:
+    """Text that is split though it looks like a special token, or is one when it stands alone."""
     for match in regex.finditer(LOOKS_SPECIAL, evidence.text):
         size = len(places_in(match.span(), evidence.tokens))
-        if size < 2 or (len(evidence.tokenizer.ids(match[0])) == 1) != whole_alone:
+        if size < 2:
             continue
         ordinary = f"so it is read as ordinary text and costs {size} tokens"
-        if whole_alone:
+        if len(evidence.tokenizer.ids(match[0])) == 1:
             verdict = (
                 "is one token on its own, but here it touches other characters "
                 f"and is read as ordinary text, in {size} tokens"

@@ -25,6 +25,7 @@ from ...wording import (
     series,
 )
 from ...writing_systems import script_of
+from ..partings import data_of
 from ..typed_words import LOOKS_SPECIAL, TypedWord
 from ..vocabulary import index_of
 from . import notes
@@ -86,7 +87,7 @@ def _with_costliest(findings: list[Remark], evidence: Evidence) -> Iterator[Rema
     if not others or len(evidence.typed_words) == 1:
         yield last
     elif earlier:
-        yield replace(last, afterthought=f"the {_costliest(others)}")
+        yield replace(last, sentence=f"{last.sentence[:-1]}; the {_costliest(others)}.")
     else:
         yield last
         yield Remark(f"The {_costliest(others)}.")
@@ -121,7 +122,6 @@ def _surprises(evidence: Evidence) -> Iterator[Remark]:
         notes.look_alike_letters(evidence),
         notes.invisible(evidence, only_costly=True),
         notes.not_special(evidence),
-        notes.not_special(evidence, whole_alone=True),
         notes.trailing_space(evidence),
         notes.leading_space(evidence),
         () if is_chat else notes.doubled_start(evidence),
@@ -316,7 +316,7 @@ def _by_variant(variant: Variant) -> Remark:
 def _because(places: range, boundary: Boundary, evidence: Evidence) -> str:
     """Put the split of the tokens at `places` down to one of their boundaries."""
     tokens = evidence.tokens[places.start : places.stop]
-    text = bytes_text(b"".join(token.data for token in tokens)).strip()
+    text = bytes_text(data_of(tokens)).strip()
     cause, reason = boundary.causes[0], None
     if boundary.branches:
         left, right = (evidence.words[token.word].word for token in (boundary.left, boundary.right))
@@ -341,9 +341,8 @@ def _because(places: range, boundary: Boundary, evidence: Evidence) -> str:
 def _character_at(boundary: Boundary, evidence: Evidence) -> str:
     """The character that a boundary is inside."""
     word = evidence.words[boundary.left.word]
-    places = range(evidence.first_token[word.index], boundary.index + 1)
-    before = b"".join(evidence.tokens[place].data for place in places)
-    whole = b"".join(token.data for token in word.tokens).decode(errors="replace")
+    before = data_of(evidence.tokens[evidence.first_token[word.index] : boundary.index + 1])
+    whole = data_of(word.tokens).decode(errors="replace")
     return whole[len(before.decode(errors="replace")) - 1]
 
 
