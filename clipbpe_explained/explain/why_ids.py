@@ -29,8 +29,8 @@ from .why.evidence import Evidence
 
 MASKED = -100
 """The label that PyTorch's loss ignores."""
-STEM = "ж"
-"""A letter that few pieces join. It stands in for the hidden start of a word."""
+STEMS = "ж", "q"
+"""Letters that few pieces join. They stand in for the hidden start of a word."""
 
 
 class Use(StrEnum):
@@ -232,7 +232,7 @@ def _read_back(
             openings = []
         openings.append(piece)
         if piece.lower() in ("", "[mask]", "<mask>"):  # what is masked may have been anything
-            openings += ["\n", STEM]
+            openings += ["\n", *STEMS]
     unknown = tokenizer.model.unknown or RARE_CHARACTER
 
     readings = []
@@ -381,10 +381,7 @@ def _remarks(row: Sequence[GivenId], tokenizer: ComposedTokenizer) -> Iterator[s
     elif (
         framing.after and uses[-2:] == [Use.END, Use.PADDING] and row[-1].token.id in framing.after
     ):
-        yield (
-            "The end token is there twice. The second counts as padding, unless the row was not "
-            "padded."
-        )
+        yield "The end token is there twice, which is right only if the row was padded with it."
 
 
 def _in_order(text: str, row: Sequence[GivenId]) -> str:

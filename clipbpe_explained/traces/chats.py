@@ -46,7 +46,7 @@ def rendered(
 
     for number, message in enumerate(text, start=1):
         has_role = isinstance(message, Mapping) and isinstance(message.get("role"), str)
-        if not has_role or not {"content", "tool_calls"} & message.keys():
+        if not has_role or (message.get("content") is None and "tool_calls" not in message):
             raise InputError(f'Message {number} of the chat needs a "role" and a "content".')
     whole = check_text(_render(text, tokenizer, add_generation_prompt), MAX_TRACE_CHARACTERS)
 

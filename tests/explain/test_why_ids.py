@@ -38,19 +38,20 @@ START, END = 49406, 49407
         (MISTRAL, [16230], False, ["adds a space"]),
         (MISTRAL, [-100, 16230], True, []),
         (None, [], True, ["no text"]),
-        (None, [START, 320, END, END], True, ["end token is there twice", "counts as padding"]),
+        (None, [START, 320, END, END], True, ["end token is there twice", "padded with it"]),
         (None, [0, 0, START, 320, END], True, ["“a”", "2 slots of padding"]),
         (None, [START, 320, 0, 0], True, ["no end token", "2 slots of padding"]),
         (None, [START, 66, END], False, ["stop inside a word"]),
         (T5, [8774, 3, 1], False, ["stop inside a word"]),
         (T5, [8774, 296], True, ["no end token"]),
+        (T5, [-100, 2, 226, 1], True, ["unknown token"]),
         (T5, [-100, 1707, 1], True, ["“ization”"]),
         (BERT, [101, 2075, 102], False, ["start inside a word", "“##ing”"]),
         (BERT, [-100, 2075, -100], True, ["2 masked labels"]),
         (BERT, [101, 103, 2075, 102], True, ["[MASK]ing"]),
         (GPT2, [-100, -100], True, ["Every label is masked"]),
     ],
-    ids=range(32),
+    ids=range(33),
 )
 def test_what_is_said_first(model, ids, canonical, phrases):
     result = bpe.why_ids(ids, loaded(model))

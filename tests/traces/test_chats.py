@@ -103,6 +103,8 @@ def test_errors(llama):
         bpe.trace(CHAT)
     with pytest.raises(bpe.Error, match=r"Message 2 .* needs"):
         bpe.trace([CHAT[0], {"from": "gpt", "value": "Hi"}], llama[1])
+    with pytest.raises(bpe.Error, match=r"Message 1 .* needs"):
+        bpe.trace([{"role": "user", "content": None}], llama[1])
     with pytest.raises(bpe.Error, match="refused this chat: No tools"):
         bpe.trace([{"role": "tool", "content": "1"}], llama[1])
     with pytest.raises(bpe.Error, match="chat has no messages"):
