@@ -267,6 +267,7 @@ _NOT_TEXT = {
     rb"ARROW1\0|\xff{4}": "an Arrow table. Export it as Parquet or JSON Lines",
     rb"\x89PNG|\xff\xd8\xff|%PDF-|GIF89a": "a picture or a PDF. Check the path",
     rb"\xfd7zXZ|\(\xb5/\xfd|BZh91AY|7z\xbc\xaf|\x1f\x8b": "packed, not text. Unpack it",
+    rb"\{\\rtf1": "rich text (RTF). Save it as plain text",
     rb"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull`",
 }
 BAD_BYTE = re.compile("[\udc00-\udcff]")
@@ -358,6 +359,8 @@ def flaw_in(text: str, encoding: str) -> str:
     """Why a part of a `TextFile` is not text in the file's encoding. Empty if it is."""
     if "\0" in text:
         return "it has a NUL, so part of the file may be UTF-16."
+    if "\u0a0d" in text and "16" in encoding:  # no character, but the bytes CR LF
+        return "it has a line end of two single bytes, so part of the file is not UTF-16."
     if not text.isascii() and (mark := BAD_BYTE.search(text)):
         return f"byte {ord(mark[0]) - 0xDC00:#04x} is not valid {encoding}."
     return ""

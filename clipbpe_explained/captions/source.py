@@ -56,6 +56,8 @@ class Options:
             check_choice("format", self.format, FORMATS)
         if self.encoding is not None:
             check_encoding(self.encoding)
+        if self.quotes is not None:
+            check_type("quotes", self.quotes, bool, "True or False")
         if self.separator is not None:
             given = check_type("separator", self.separator, str, "one character")
             self.separator = SEPARATORS.get(given.lower(), given.replace("\\t", "\t"))

@@ -48,7 +48,7 @@ def read_rank_file(
         )
     branches = _branches(pattern, source)
     ranks = _checked(_ranks_in(text, source), source)
-    specials = _numbered(special_tokens or {}, set(ranks.values()))
+    specials = _numbered({} if special_tokens is None else special_tokens, set(ranks.values()))
     return from_ranks(ranks, branches, name=name, special_tokens=specials)
 
 

@@ -95,7 +95,7 @@ def _not_for(source: object, **options: object) -> None:
     if not isinstance(source, str | os.PathLike | Location):
         source = f"a {type(source).__name__}"
     for option, value in options.items():
-        if value:
+        if value is not None and str(value):
             raise InputError(
                 f"{option} is for {uses[option]}, and {source} is not one. Leave it out."
             )

@@ -130,3 +130,30 @@ def test_a_strange_path_gets_an_error_that_is_safe_to_print(call, name):
     with pytest.raises(bpe.Error) as caught:
         call(f"./{name}")
     assert str(caught.value).isprintable()
+
+
+@pytest.mark.parametrize("added", ["a red hen.", "a red hen", "a hen\r\na café"])
+@pytest.mark.parametrize("encoding", [None, "utf-16"])
+def test_utf_8_that_windows_added_to_utf_16(tmp_path, added, encoding):
+    (tmp_path / "a").write_bytes("a cat\r\n".encode("utf-16") + f"{added}\r\n".encode())
+    report = bpe.audit(tmp_path / "a", encoding=encoding)
+    assert (report.texts, report.tokens, report.unreadable_rows) == (1, 2, 1)
+
+
+def test_gurmukhi_and_malayalam_in_utf_16_are_text(tmp_path):
+    (tmp_path / "a").write_bytes("ਇੱਕ ਬਿੱਲੀ\r\n\u0d0aഞ്ഞാൽ".encode("utf-16"))
+    assert bpe.audit(tmp_path / "a").texts == 2
+
+
+def test_rich_text_is_refused_by_name(tmp_path):
+    (tmp_path / "a.txt").write_text("{\\rtf1\\ansi\\ansicpg1252\n\\f0 a cat\\\na dog}")
+    with pytest.raises(bpe.Error, match="Save it as plain text"):
+        bpe.audit(tmp_path / "a.txt")
+
+
+def test_an_array_is_no_option():
+    array = pytest.importorskip("numpy").array([1, 2])
+    with pytest.raises(bpe.Error, match="quotes must be"):
+        bpe.audit(["a"], quotes=array)
+    with pytest.raises(bpe.Error, match="special_tokens"):
+        bpe.load("clip", special_tokens=array)
