@@ -188,8 +188,6 @@ def _unigram(node: Node, written: Spelling, exact_scores: bool) -> Unigram:
 
 def _wordpiece(node: Node) -> LongestMatch:
     entries, unknown = read_entries(node["vocab"]), node["unk_token"].need(str)
-    if unknown not in entries:
-        node["vocab"].damaged(f"lacks the unk_token {unknown!r:.40}")
     if (longest := node["max_input_chars_per_word"].need(int)) < 0:
         node["max_input_chars_per_word"].damaged("is negative")
     spelling = Spelling(prefix=node["continuing_subword_prefix"].need(str))

@@ -8,7 +8,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from ..engine.composed import ComposedTokenizer
 from ..engine.parts.added import AddedToken
@@ -18,7 +17,7 @@ from ..limits import MAX_RULES
 from ..records import Pair
 from ..stages.bytes import ALPHABET, WORD_END
 from ..stages.ids import END, START
-from ..wordpiece import read_bert_vocab
+from ..wordpiece import BertTokenizer, read_bert_vocab
 from .json_file import Node
 from .rows import with_document_row, with_roles
 from .tokenizer_json import build, read_entries, read_rules
@@ -32,13 +31,6 @@ _ROBERTA = {
     "unk_token": "<unk>",
     "pad_token": "<pad>",
     "mask_token": "<mask>",
-}
-_BERT = {
-    "cls_token": "[CLS]",
-    "sep_token": "[SEP]",
-    "unk_token": "[UNK]",
-    "pad_token": "[PAD]",
-    "mask_token": "[MASK]",
 }
 
 
@@ -60,7 +52,11 @@ def read_pair(vocab: Path, merges: Path, name: str) -> ComposedTokenizer:
             "a vocab.json that lacks some of the 256 bytes", "load the model's tokenizer.json"
         )
     parts["model"] = {"type": "BPE", "vocab": entries, "end_of_word_suffix": suffix}
-    parts["added_tokens"] = _added_tokens(specials, entries)
+    parts["added_tokens"] = [
+        asdict(AddedToken(piece, entries[piece], lstrip=piece == "<mask>"))  # as in RoBERTa
+        for piece in dict.fromkeys(specials.values())
+        if piece in entries
+    ]
     if specials is not _GPT2:
         parts["post_processor"] = framed_by(specials["bos_token"], specials["eos_token"], entries)
     return with_roles(build(Node(parts, str(vocab)), name, rules), specials)
@@ -89,32 +85,8 @@ def read_vocab_txt(path: Path, name: str) -> ComposedTokenizer:
             "the WordPiece pipeline's, with <unk>, is for clipbpe_explained.wordpiece.Vocab."
         )
     cased = any(piece != piece.lower() for piece in entries if not piece.startswith(("[", "<")))
-    parts = {
-        "added_tokens": _added_tokens(_BERT, entries),
-        "normalizer": {
-            "type": "BertNormalizer",
-            "clean_text": True,
-            "handle_chinese_chars": True,
-            "lowercase": not cased,
-        },
-        "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "model": {
-            "type": "WordPiece",
-            "vocab": entries,
-            "unk_token": "[UNK]",
-            "continuing_subword_prefix": "##",
-            "max_input_chars_per_word": 100,
-        },
-        "post_processor": framed_by("[CLS]", "[SEP]", entries),
-        "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
-    }
-    return with_roles(build(Node(parts, str(path)), name), _BERT)
-
-
-def _added_tokens(specials: Mapping[str, str], entries: Mapping[str, int]) -> list[dict[str, Any]]:
-    """Those of `specials` that the vocabulary has. RoBERTa's mask takes the space before it."""
-    pieces = [piece for piece in dict.fromkeys(specials.values()) if piece in entries]
-    return [asdict(AddedToken(piece, entries[piece], lstrip=piece == "<mask>")) for piece in pieces]
+    tokenizer = BertTokenizer(entries, name=name, lowercase=not cased)
+    return with_roles(tokenizer, {"unk_token": "[UNK]", "pad_token": "[PAD]"})
 
 
 def _tokenizer_json_beside(path: Path, entries: Mapping[str, int]) -> Node | None:

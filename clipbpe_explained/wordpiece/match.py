@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from ..engine.parts.model import Model
 from ..engine.parts.spelling import Spelling
+from ..errors import InputError
 from ..records import Step, WordStep, record
 from ..stages.bytes import any_bytes
 from ..stages.helpers.spans import cover
@@ -191,6 +192,13 @@ class LongestMatch(Model):
 
     def added_steps(self, word: Word, piece: str) -> Iterator[Step]:
         yield MatchStop(word.word, word.text, Outcome.SPECIAL, (piece,), len(word.text), self.limit)
+
+    def ids(self, word: str) -> list[int]:
+        try:
+            return super().ids(word)
+        except KeyError:
+            problem = f"The vocabulary cannot spell {quote(word)}, and has no unknown token."
+            raise InputError(problem) from None
 
     def split(self, word: str) -> list[str]:
         """What `match` finds, without its records."""

@@ -148,6 +148,17 @@ def test_spans_are_hugging_faces_offsets(parts):
     assert [token.span for token in check(ours, theirs, text).tokens] == theirs.encode(text).offsets
 
 
+def test_wordpiece_that_was_trained_without_its_unknown_token():
+    theirs = hf.Tokenizer(models.WordPiece())
+    theirs.pre_tokenizer = pre_tokenizers.Whitespace()
+    theirs.train_from_iterator(LINES, trainers.WordPieceTrainer(show_progress=False))
+    ours = bpe.load(theirs)
+    check(ours, theirs, "resting boats")
+    for ask in bpe.trace, bpe.why, lambda text, tokenizer: tokenizer.encode(text):
+        with pytest.raises(bpe.Error, match="no unknown token"):
+            ask("a猫", ours)
+
+
 def test_a_long_word_with_a_prefix_is_stored_and_read():
     ours, theirs = tutorial(continuing_subword_prefix="##")
     traced = check(ours, theirs, "resting" * 12)

@@ -161,7 +161,6 @@ def split(pattern, behavior="Isolated"):
         (TOY | {"pre_tokenizer": split("a", "Kept")}, "behavior should be one of"),
         (TOY | {"decoder": {"type": "CTC"}}, "decoder CTC is not"),
         (TOY | {"post_processor": {"type": "New"}}, "post_processor New is not"),
-        (changed(WORDPIECE, unk_token="<unk>"), "lacks the unk_token"),
         (changed(TOY, merges=["a b", "b a"]), "merge 1: the rule 'b a' needs 'ba'"),
         (changed(TOY, merges=["a b c"]), "merge 0: .* not two symbols"),
         (changed(TOY, vocab={"a": 0, "b": 0}), "gives id 0 to 'a' and 'b'"),
