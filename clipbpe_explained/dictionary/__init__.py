@@ -313,7 +313,7 @@ class Dictionary(ComposedTokenizer, Showable):
         padding = [self.pad()] if skip_special_tokens and self.nspecial else []
         return self.string([ids], extra_symbols_to_ignore=padding)
 
-    def decode_steps(self, ids: Iterable[int]) -> Iterator[Step]:
+    def decode_steps(self, ids: Iterable[int], known: object = None) -> Iterator[Step]:
         """Lazily, the records of decoding."""
         row = [check_id(id, len(self)) for id in _listed(ids)]
         yield from (DecodeId(id, self[id], any_bytes(self[id])) for id in row)

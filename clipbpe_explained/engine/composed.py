@@ -30,6 +30,7 @@ from .table import MergeTable, shipped_table
 
 NO_CLEANING, NO_FRAMING, NO_ADDED_TOKENS = Cleaning(), Framing(), AddedTokens(())
 WordSteps = Callable[[Word], Iterator[Step]]
+Pieces = Mapping[int, str]
 ROLES = "start", "end", "padding", "unknown"
 
 
@@ -134,7 +135,7 @@ class ComposedTokenizer(ForgetsCaches, MadeFromFiles):
         return self._steps(text, word_steps or self.word_steps)
 
     def _steps(self, text: str, word_steps: WordSteps) -> Iterator[Step]:
-        words, ids = [], []
+        words, tokens = [], []
         for step in self.split_steps(text):
             if isinstance(step, Word):
                 check_traceable_word(step.text)
@@ -143,11 +144,12 @@ class ComposedTokenizer(ForgetsCaches, MadeFromFiles):
         for word in words:
             for step in word_steps(word):
                 if isinstance(step, Token):
-                    ids.append(step.id)
+                    tokens.append(step)
                 yield step
+        ids = [token.id for token in tokens]
         yield from self._checked_with_live(text, ids)
         yield from self.framing.steps(ids)
-        yield from self.decode_steps(ids)
+        yield from self.decode_steps(ids, {token.id: token.piece for token in tokens})
 
     def _checked_with_live(self, text: str, ids: list[int]) -> Iterator[OwnIds]:
         if self.live_encode is None or self.what_if:
@@ -195,10 +197,10 @@ class ComposedTokenizer(ForgetsCaches, MadeFromFiles):
         else:
             yield from self.model.steps(word)
 
-    def decode_steps(self, ids: Iterable[int]) -> Iterator[Step]:
-        """Lazily, the records of decoding."""
+    def decode_steps(self, ids: Iterable[int], known: Pieces | None = None) -> Iterator[Step]:
+        """Lazily, the records of decoding. With their pieces `known`, no table has to be built."""
         pieces = []
-        for step in self.spelling.decode_steps(ids, self.pieces):
+        for step in self.spelling.decode_steps(ids, self.pieces if known is None else known):
             if isinstance(step, DecodeId):
                 pieces.append(step.piece)
             elif isinstance(step, Decoded):

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from ..records import Pair
-from ..stages.merge import MergeStep, MergeStop, merge, stopped
+from ..stages.merge import MergeStep, MergeStop, stopped
 from ..stages.pairs import AdjacentPair, Ranks, find_candidates
 from .fast.queue import merge_in_place
 
@@ -19,15 +19,6 @@ T = TypeVar("T")
 
 LONG_WORD = 64
 """Words with more symbols than this take the route below."""
-
-
-def merge_any_length(
-    symbols: Sequence[str], ranks: Ranks, *, word: int = 0
-) -> Iterator[MergeStep | MergeStop]:
-    """The records of the `merge` stage, for a word of any length."""
-    if len(symbols) <= LONG_WORD:
-        return merge(symbols, ranks, word=word)
-    return History(symbols, ranks, word).steps()
 
 
 class History:
@@ -85,10 +76,10 @@ class _RanksMet(dict[Pair, int]):
     def __init__(self, table: Ranks) -> None:
         self.table = table
 
-    def __contains__(self, pair: Any) -> bool:
-        if pair in self.table:
-            self[pair] = self.table[pair]
-        return super().__contains__(pair)
+    def get(self, pair: Any, default: Any = None) -> Any:
+        if (rank := self.table.get(pair)) is not None:
+            self[pair] = rank
+        return super().get(pair, default)
 
 
 class Replayed(Sequence[T]):

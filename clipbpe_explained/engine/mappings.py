@@ -36,7 +36,20 @@ class ForgetsCaches:
         }
 
 
-class Subset(Mapping[K, V]):
+class Sparse(Mapping[K, V]):
+    """A subclass writes `get`. Most keys are missing, and `Mapping.get` would raise for each."""
+
+    def __getitem__(self, key: K) -> V:
+        value: V | None = self.get(key)
+        if value is None:
+            raise KeyError(key)
+        return value
+
+    def __contains__(self, key: object) -> bool:
+        return self.get(key) is not None
+
+
+class Subset(Sparse[K, V]):
     """The entries of `whole` that `keep(key, value)` accepts, and then those of `extra`.
 
     >>> dict(Subset({"a": 1, "b": 2}, lambda key, value: value < 2, {"z": 2}))
@@ -53,15 +66,6 @@ class Subset(Mapping[K, V]):
         if value is not None and self.keep(key, value):
             return value
         return self.extra.get(key, default)
-
-    def __getitem__(self, key: K) -> V:
-        value: V | None = self.get(key)
-        if value is None:
-            raise KeyError(key)
-        return value
-
-    def __contains__(self, key: object) -> bool:
-        return self.get(key) is not None
 
     def __iter__(self) -> Iterator[K]:
         yield from (key for key, value in self.whole.items() if self.keep(key, value))

@@ -5,6 +5,7 @@ import re
 import struct
 
 import clipbpe_explained as bpe
+from clipbpe_explained.stages.bytes import unspell
 
 from .reading import CannotUpgrade
 
@@ -83,10 +84,9 @@ def _normalizer(fix):
 
 
 def _sequence(members, parts):
-    parts = [part for part in parts if part]
-    if len(parts) > 1:
+    if parts := [part for part in parts if part]:
         return {"type": "Sequence", members: parts}
-    return next(iter(parts), None)
+    return None
 
 
 def _added_tokens(old, entries):
@@ -191,13 +191,8 @@ def sentencepiece_json(old):
 
 def rank_file(old):
     """The text of a tiktoken rank file."""
-    byte_of = bpe.simple_tokenizer.bytes_to_unicode()
-    byte_of = {symbol: byte for byte, symbol in byte_of.items()}
-    lines = []
-    for piece, rank in old.model.vocab.items():
-        data = bytes(byte_of[symbol] for symbol in piece)
-        lines.append(f"{base64.b64encode(data).decode()} {rank}")
-    return "\n".join(sorted(lines, key=lambda line: int(line.split()[1])))
+    rows = sorted((rank, unspell(piece)) for piece, rank in old.model.vocab.items())
+    return "\n".join(f"{base64.b64encode(data).decode()} {rank}" for rank, data in rows)
 
 
 def _scores(old):

@@ -81,8 +81,10 @@ def merge_in_place(
     queue: list[tuple[int, int, Pair]] = []
 
     def offer(left: int, right: int) -> None:
-        if left >= 0 and right < size and (pair := (slots[left], slots[right])) in ranks:
-            heappush(queue, (ranks[pair], left, pair))
+        if left >= 0 and right < size:
+            pair = slots[left], slots[right]
+            if (rank := ranks.get(pair)) is not None:
+                heappush(queue, (rank, left, pair))
 
     for slot in range(size - 1):
         offer(slot, slot + 1)

@@ -11,7 +11,7 @@ from typing import Any
 from ...records import Pair
 from ...stages.merge import MergeStep, MergeStop, stopped
 from ...stages.pairs import Ranks, find_candidates
-from ..long_words import LONG_WORD, History
+from ..mappings import Sparse
 from ..table import MergeTable
 
 
@@ -26,9 +26,6 @@ def merge_one_by_one(
     >>> stop.symbols
     ('aaa', 'a')
     """
-    if len(symbols) > LONG_WORD:
-        yield from History(symbols, ranks, word, leftmost=True, prefix=prefix).steps()
-        return
     before = tuple(symbols)
     while candidates := find_candidates(before, ranks, word=word):
         winner = min(candidates, key=lambda found: ranks[found.pair])
@@ -39,7 +36,7 @@ def merge_one_by_one(
     yield stopped(before, word=word)
 
 
-class PieceRanks(Mapping[Pair, int]):
+class PieceRanks(Sparse[Pair, int]):
     """For each two entries that join into a third, the rank of the third.
 
     >>> dict(PieceRanks({"a": 0, "aa": 1, "aaa": 2}))
@@ -49,18 +46,12 @@ class PieceRanks(Mapping[Pair, int]):
     def __init__(self, of_piece: Mapping[str, int]) -> None:
         self.of_piece = of_piece
 
-    def __contains__(self, pair: Any) -> bool:
-        left, right = pair
-        return left + right in self.of_piece and left in self.of_piece and right in self.of_piece
-
-    def __getitem__(self, pair: Pair) -> int:
-        if pair not in self:
-            raise KeyError(pair)
-        return self.of_piece[pair[0] + pair[1]]
-
     def get(self, pair: Any, default: Any = None) -> Any:
-        """Most pairs have no rule, and `Mapping.get` would raise and catch an error for each."""
-        return self.of_piece[pair[0] + pair[1]] if pair in self else default
+        left, right = pair
+        rank = self.of_piece.get(left + right)
+        if rank is not None and left in self.of_piece and right in self.of_piece:
+            return rank
+        return default
 
     @cached_property
     def listed(self) -> dict[Pair, int]:

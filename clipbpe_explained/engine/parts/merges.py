@@ -12,13 +12,13 @@ from ...records import Alphabet, Pair, Span, Step
 from ...stages.bytes import CharacterBytes, utf8
 from ...stages.helpers.spans import cover
 from ...stages.ids import Origin, Token
-from ...stages.merge import MergeStep, MergeStop, Stop
+from ...stages.merge import MergeStep, MergeStop, Stop, merge
 from ...stages.pairs import Ranks, find_pairs
 from ...stages.split import Word
 from ..fast import SHORT_WORD
 from ..fast.queue import merge_in_place, merged
 from ..fast.scanning import PairScanner, PieceScanner
-from ..long_words import merge_any_length
+from ..long_words import LONG_WORD, History
 from ..mappings import Without
 from ..table import MergeTable, RuleIndex
 from .leftmost_merges import PieceTable, merge_one_by_one
@@ -125,10 +125,12 @@ class Merges(Model):
         self, symbols: Sequence[str], ranks: Ranks, *, word: int = 0
     ) -> Iterator[MergeStep | MergeStop]:
         """The records of merging `symbols` by `ranks`, in this model's own way."""
+        prefix = self.spelling.prefix
+        if len(symbols) > LONG_WORD:
+            return self._labelled(History(symbols, ranks, word, self.one_place, prefix).steps())
         if self.one_place:
-            prefix = self.spelling.prefix
             return self._labelled(merge_one_by_one(symbols, ranks, word=word, prefix=prefix))
-        return self._labelled(merge_any_length(symbols, ranks, word=word))
+        return self._labelled(merge(symbols, ranks, word=word))
 
     def run(self, symbols: Sequence[str], ranks: Ranks) -> tuple[list[str], list[Pair]]:
         """The same without records: the symbols that are left, and each rule that was used."""
