@@ -45,7 +45,7 @@ class Sparse(Mapping[K, V]):
             raise KeyError(key)
         return value
 
-    def __contains__(self, key: object) -> bool:
+    def __contains__(self, key: Any) -> bool:
         return self.get(key) is not None
 
 

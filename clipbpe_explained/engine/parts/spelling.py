@@ -14,10 +14,6 @@ BYTE_PIECES = tuple(f"<0x{byte:02X}>" for byte in range(256))
 BYTE_OF_PIECE = {piece: byte for byte, piece in enumerate(BYTE_PIECES)}
 
 
-def marked(text: str) -> str:
-    return text.replace(" ", MARK)
-
-
 def unmarked(text: str) -> str:
     return text.replace(MARK, " ")
 
