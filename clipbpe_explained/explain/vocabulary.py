@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -281,8 +282,9 @@ def witness(id: int, tokenizer: ComposedTokenizer) -> str | None:
     if "unknown" in tokenizer.roles_of(id):
         texts.append(RARE_CHARACTER)
     for before, after, text in product(_BEFORE, _AFTER, texts):
-        if id in tokenizer.ids(before + text + after):
-            return before + text + after
+        with suppress(InputError):  # a vocabulary with no unknown token cannot spell every text
+            if id in tokenizer.ids(before + text + after):
+                return before + text + after
     return None
 
 

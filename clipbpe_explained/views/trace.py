@@ -1,5 +1,6 @@
 """Views of a whole trace, of one word, and of one stage."""
 
+from ..stages.frame import Frame
 from ..traces.trace import STAGES, StageTrace, Steps, Trace, WordTrace
 from ..wording import count
 from . import describe, view
@@ -58,12 +59,13 @@ def headline(trace: Trace) -> Block:
     if trace.own_ids is not None:
         return own_ids_warning(trace.tokenizer, trace.own_ids)
     tokens = trace.tokens
+    kept = next((row.kept for row in trace.of(Frame)), None)
     subject = "this chat" if trace.messages else code(trace.text)
     size = strong(count(len(tokens), "token"))
     return section(
         what_if_warning(trace.tokenizer, trace.what_if),
         say(f"{trace.tokenizer} reads ", subject, " as ", size, "."),
-        chat_table(tokens, trace.messages) if trace.messages else None,
+        chat_table(tokens, trace.messages, kept) if trace.messages else None,
         token_strip(tokens, trace.messages) if tokens else None,
     )
 

@@ -1,5 +1,6 @@
 import hub
 import pytest
+import tokenizers
 from known_models import T5, loaded, their_ids
 
 import clipbpe_explained as bpe
@@ -71,3 +72,22 @@ def test_an_entry_that_no_rule_builds():
     assert "has “abc” (id 4), but no merge makes it" in bpe.why("abc", made).summary
     found = bpe.lookup(4, made)
     assert "No rule makes it" in found.summary and "no merges lead to it" in found.evidence
+
+
+def test_a_text_of_one_token_says_first_what_was_dropped():
+    theirs = tokenizers.Tokenizer(tokenizers.models.BPE({"a": 0}, []))
+    theirs.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    assert theirs.encode("a猫").ids == [0]
+    assert bpe.why("a猫", theirs).summary.startswith("The vocabulary lacks a byte of U+732B")
+
+
+def test_a_text_of_one_token_says_who_added_its_space():
+    toy = bpe.sentencepiece.unigram({"▁": -2, "a": -2, "▁a": -3})
+    assert bpe.why("a", toy).summary.startswith("“a”, with the space that the tokenizer adds, is")
+
+
+def test_lookup_needs_no_unknown_token():
+    pieces = [("a", -1.0), ("b", -1.0), ("ab", -5.0)]
+    theirs = tokenizers.Tokenizer(tokenizers.models.Unigram(pieces, None))
+    assert theirs.encode("ab").tokens == ["a", "b"]
+    assert bpe.lookup("ab", theirs).witness is None

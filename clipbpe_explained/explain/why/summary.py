@@ -29,7 +29,7 @@ from ..partings import data_of
 from ..typed_words import LOOKS_SPECIAL, TypedWord
 from ..vocabulary import index_of
 from . import notes
-from .boundaries import Boundary, cut_clause, is_false_contraction, space_setting
+from .boundaries import Boundary, added_spaces, cut_clause, is_false_contraction, space_setting
 from .evidence import Evidence, Remark
 from .variants import Change, Variant, faults, remedy
 
@@ -48,7 +48,8 @@ def summary(evidence: Evidence, *, with_cut: bool = True) -> Iterator[Remark]:
         why = "the tokenizer keeps nothing of this text" if evidence.text else "the text is empty"
         yield Remark(f"There are no tokens, because {why}.")
     elif len(evidence.tokens) == 1 and not evidence.unknown:
-        damage = chain(notes.repaired(evidence), notes.look_alike_letters(evidence))
+        kinds = notes.dropped, notes.repaired, notes.look_alike_letters
+        damage = (remark for kind in kinds for remark in kind(evidence))
         yield from islice(chain(islice(damage, 1), _why_whole(evidence)), 2)
     else:
         findings = list(_cut_off(evidence)) if with_cut else []
@@ -359,7 +360,10 @@ def _for_a_number(digits: str, tokens: Sequence[Token], evidence: Evidence) -> s
 def _why_whole(evidence: Evidence) -> Iterator[Remark]:
     """Why a text is one token, and perhaps a second sentence of detail."""
     (word,) = evidence.words.values()
-    opening = f"{quote_spaced(word.text)} is one token because"
+    subject = quote_spaced(word.text)
+    if word.text.startswith(" ") and 0 in added_spaces(evidence.trace):
+        subject = f"{quote_spaced(word.text[1:])}, with the space that the tokenizer adds,"
+    opening = f"{subject} is one token because"
     unit = "byte" if word.alphabet is Alphabet.BYTES else "character"
     if word.tokens[0].origin is Origin.SPECIAL:
         yield Remark(f"{opening} it is a special token, which is never taken apart.")
