@@ -158,8 +158,9 @@ def test_an_exercise_opens_ready_and_its_answer_outlasts_endless_loops(host, pag
     assert "'slots_needed': True" in in_kernel(page, TICKS)
 
     # The new Python is guarded too, and Jupyter's own button also stops it.
-    page.keyboard.press("b")
+    page.evaluate("jupyterapp.commands.execute('notebook:insert-cell-below')")
     loop = page.locator(".jp-CodeCell.jp-mod-active")
+    expect(loop).not_to_contain_text("slots_needed")
     expect(run(loop, "while True: display(1)")).to_contain_text("Show more outputs")
     page.wait_for_function(f"{LAST_OUTPUT}.includes('too much output')")
     page.get_by_title("Interrupt the kernel").first.click()

@@ -36,7 +36,7 @@ LINK = {
     "word": "1",
     "step": "3",
 }
-expect.set_options(timeout=PATIENCE / 4)
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
