@@ -59,6 +59,11 @@ def with_flags(message: str, flags: Collection[str]) -> str:
 
 
 class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args[:1] == ["why"] and "--ids" in args:  # after a space, -100 is not an option
+            args = [f" {word}" if re.match("-[0-9]", word) else word for word in args]
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
         """Report our errors here: to typer, one that is also an `EOFError` means "Aborted!"."""
         failures.clear()

@@ -122,6 +122,11 @@ def test_a_paste_that_is_not_one_whole_row(pasted):
         read_ids(pasted)
 
 
+@pytest.mark.parametrize("words", [["-100 -100 2368"], ["-100,", "-100,", "2368"]])
+def test_the_command_takes_labels_that_start_masked(words):
+    assert json.loads(clipbpe("why", "--ids", *words, "--json").stdout)["text"] == "cat"
+
+
 def test_the_command():
     assert "“cat”" in flat(clipbpe("why", "--ids", 66, 536).stdout)
     assert json.loads(clipbpe("why", "--ids", "--json", stdin=b"[66, 536]").stdout)["encoded"] == [
