@@ -116,6 +116,8 @@ class Coding:
             return tried
         if self.comparable(tried.value) != self.comparable(expected):
             return tried
+        if _has_floats(plain(tried.value)):  # which are equal to the ints
+            return Attempt(error=BrokenRule("It gives floats, such as 1.0. Give ints instead."))
         return None
 
     def comparable(self, value: object) -> object:
@@ -161,6 +163,12 @@ class Coding:
         self, status: Status, message: str, details: Details = (), printed: str = ""
     ) -> Verdict:
         return Verdict(status, message, details, self.hints, source(self.solution), printed)
+
+
+def _has_floats(value: object) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return any(map(_has_floats, value)) if isinstance(value, list) else isinstance(value, float)
 
 
 def _is_slow(times: list[float]) -> bool:

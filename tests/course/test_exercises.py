@@ -390,6 +390,20 @@ def test_a_type_that_would_break_the_next_answer_gets_no_tick(name, kind):
     assert verdict.status == "wrong" and "The next exercises need a" in verdict.message
 
 
+@pytest.mark.parametrize(
+    ("name", "as_floats"),
+    [
+        ("encode_text", lambda ids: [float(id) for id in ids]),
+        ("count_pairs", lambda counts: {pair: float(n) for pair, n in counts.items()}),
+        ("slots_needed", float),
+    ],
+)
+def test_floats_for_ids_or_counts_get_no_tick(name, as_floats):
+    exercise = replace(EXERCISES[name], own_code=False)
+    verdict = exercise.judge(lambda *case: as_floats(exercise.solution(*case)))
+    assert verdict.status == "wrong" and "floats" in verdict.message
+
+
 def test_using_up_an_argument_that_the_next_answer_needs_gets_no_tick():
     def best_pair(symbols, ranks):
         best = pipeline.best_pair(symbols, ranks)
