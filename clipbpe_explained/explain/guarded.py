@@ -17,10 +17,11 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from time import monotonic
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 Arguments = tuple[Any, ...]
@@ -184,10 +185,21 @@ class _Limit:
 
     def _look(self, frame: FrameType) -> None:
         """Stop if time is up, or if a value that doubles on each turn will soon fill the memory."""
-        sizes = [len(v) for v in frame.f_locals.values() if type(v) in (str, list, tuple)]
+        names, variables = _readable_variables(frame.f_code), frame.f_locals
+        values = [variables[name] for name in names if name in variables]
+        sizes = [len(value) for value in values if type(value) in (str, list, tuple)]
         if self.reached or monotonic() > self._end or max(sizes, default=0) > 10 * MAX_ITEMS:
             self.reached = True
             raise _Stop(self)
+
+
+@lru_cache(maxsize=256)
+def _readable_variables(code: CodeType) -> set[str]:
+    """Python 3.13.0 crashes on reading a comprehension's variable whose name a closure uses too."""
+    steps = dis.get_instructions(code)
+    of_comprehensions = {step.argval for step in steps if step.opname == "LOAD_FAST_AND_CLEAR"}
+    names = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
+    return names - (of_comprehensions & {*code.co_cellvars})
 
 
 class _Stop(BaseException):

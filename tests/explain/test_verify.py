@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from functools import cache, partial
 
 import hub
@@ -12,6 +13,7 @@ import pytest
 from screens import flat, on_terminal
 
 import clipbpe_explained as bpe
+from clipbpe_explained.explain import guarded
 from clipbpe_explained.explain.verify import cases
 from clipbpe_explained.explain.verify.diagnosis import Examination
 from clipbpe_explained.stages.bytes import spell
@@ -163,6 +165,17 @@ def test_t5_with_another_part(part, words):
 def test_right_code_passes(family, ways):
     result = verified(family, *ways, entries=1000)
     assert (result.passed, result.failures, result.untried) == (True, (), 0)
+
+
+@pytest.mark.parametrize("alarm", [True, False], ids=["by alarm", "as in a browser"])
+def test_watching_a_comprehension_does_not_crash_python(alarm, monkeypatch):
+    def with_one_name_for_two_things():
+        found = [at for at in range(3) if not time.sleep(2 * guarded.LOOK_EVERY)]
+        at = 7
+        return found, (lambda: at)()
+
+    monkeypatch.setattr(guarded, "HAS_ALARM", alarm and guarded.HAS_ALARM)
+    assert guarded.attempt(with_one_name_for_two_things, ()).value == ([0, 1, 2], 7)
 
 
 def test_other_libraries_and_containers_pass(original):
